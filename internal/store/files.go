@@ -1,0 +1,39 @@
+package store
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+)
+
+// ReadFile returns a whole file.
+func ReadFile(s Store, name string) ([]byte, error) {
+	r, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(r)
+}
+
+// WriteFile creates a durable file. Readers can see it half written: rename it into place.
+func WriteFile(s Store, name string, data []byte) error {
+	w, err := s.Create(name)
+	if err != nil {
+		return err
+	}
+	defer w.Abandon()
+	if _, err := w.Write(data); err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+// ListOrNone is List for a folder that need not exist yet.
+func ListOrNone(s Store, dir string) ([]fs.FileInfo, error) {
+	entries, err := s.List(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return entries, err
+}
