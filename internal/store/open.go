@@ -1,0 +1,87 @@
+package store
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// Records hold addresses and browsing history, so "others" get no access.
+const (
+	fileMode   fs.FileMode = 0o640
+	folderMode fs.FileMode = 0o750
+)
+
+var errNotFolder = errors.New("not a folder")
+
+// Open returns the store at root, which is a local path, a file:// URL or an hdfs:// URL. It makes
+// the root if need be, and fails unless a file can be written there.
+func Open(root string) (Store, error) {
+	s, err := openBackend(root)
+	if err != nil {
+		return nil, fmt.Errorf("storage root %q: %w", root, err)
+	}
+	if err := probe(s); err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("storage root %s is not writable: %w", s.URL("."), err)
+	}
+	return s, nil
+}
+
+func openBackend(root string) (Store, error) {
+	if root == "" {
+		return nil, errors.New("it is empty; give a local path or an hdfs:// URL")
+	}
+	if !strings.Contains(root, "://") && !strings.HasPrefix(root, "hdfs:") && !strings.HasPrefix(root, "file:") {
+		return openLocal(root)
+	}
+	u, err := url.Parse(root)
+	if err != nil {
+		return nil, errors.Unwrap(err) // The wrapper only repeats the URL.
+	}
+	if u.Opaque != "" || u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("want SCHEME://HOST/PATH, with no user, query or fragment")
+	}
+	switch u.Scheme {
+	case "file":
+		if u.Path == "" || u.Host != "" && u.Host != "localhost" {
+			return nil, errors.New("a file URL has three slashes and a path, as in file:///srv/data")
+		}
+		return openLocal(u.Path)
+	default:
+		return nil, fmt.Errorf("unknown scheme %q; give a local path, file:// or hdfs://", u.Scheme)
+	}
+}
+
+// probe writes an empty file, because permission bits say nothing of a read-only mount, an ACL or
+// a namenode in safe mode.
+func probe(s Store) error {
+	if err := s.MkdirAll("."); err != nil {
+		return err
+	}
+	name := ".probe-" + rand.Text()
+	if err := WriteFile(s, name, nil); err != nil {
+		return err
+	}
+	return s.RemoveAll(name)
+}
+
+// resolve joins a name to the root, and refuses one that could lead out of it.
+func resolve(root, name string) (string, error) {
+	if !fs.ValidPath(name) {
+		return "", fmt.Errorf("name %q is not a clean path inside the storage root: %w", name, fs.ErrInvalid)
+	}
+	return path.Join(root, name), nil
+}
+
+// resolveBelow is resolve for calls that must never move or delete the root itself.
+func resolveBelow(root, name string) (string, error) {
+	if name == "." {
+		return "", fmt.Errorf("the storage root cannot be moved or deleted: %w", fs.ErrInvalid)
+	}
+	return resolve(root, name)
+}
