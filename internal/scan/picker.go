@@ -1,0 +1,209 @@
+// Package scan validates JSON records and reads values from them in one pass, without allocating.
+package scan
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// MaxDepth is how deeply objects and arrays may nest. The record itself is the first level.
+const MaxDepth = 128
+
+// The reasons for refusing a record. They are written to quarantine, and quote nothing from it.
+var (
+	ErrEmpty     = errors.New("empty or null value")
+	ErrNotObject = errors.New("not a JSON object")
+	ErrInvalid   = errors.New("invalid JSON")
+	ErrTooDeep   = fmt.Errorf("nested deeper than %d levels", MaxDepth)
+)
+
+// Picker validates a record and picks values out of it. It is not safe for concurrent use.
+//
+// Its walking methods take the index at which something starts and return the index after it, or failed.
+type Picker struct {
+	root       *node
+	values     []Value
+	key        []byte // Room to unescape a key.
+	lineBreaks bool
+	tooDeep    bool
+}
+
+// NewPicker returns a Picker for the given paths, in which a dot descends into an object.
+// A path may be given more than once. An empty path is always Absent.
+func NewPicker(paths []string) *Picker {
+	return &Picker{root: newTree(paths), values: make([]Value, len(paths))}
+}
+
+// Pick returns one Value for each path, valid until the next call. The last of repeated keys wins.
+// The record must be one JSON object; its strings may hold invalid UTF-8.
+func (p *Picker) Pick(record []byte) ([]Value, error) {
+	clear(p.values)
+	p.lineBreaks, p.tooDeep = false, false
+
+	i := p.skipSpace(record, 0)
+	if at(record, i) != '{' {
+		if rest := bytes.TrimRight(record[i:], " \t\r\n"); len(rest) == 0 || string(rest) == "null" {
+			return nil, ErrEmpty
+		}
+		return nil, ErrNotObject
+	}
+	i = p.object(record, i, p.root, 1)
+	if p.tooDeep {
+		return nil, ErrTooDeep
+	}
+	if i == failed || p.skipSpace(record, i) != len(record) {
+		return nil, ErrInvalid
+	}
+	return p.values, nil
+}
+
+// object walks an object. Its members are looked up in parent, which is nil if no path leads here.
+func (p *Picker) object(b []byte, i int, parent *node, depth int) int {
+	var guesses []guess
+	if parent != nil {
+		guesses = parent.guesses
+	}
+	i = p.skipSpace(b, i+1)
+	if at(b, i) == '}' {
+		return i + 1
+	}
+	for position := 0; ; position++ {
+		var member *node
+		if position < len(guesses) && guesses[position].matches(b[i:]) {
+			member = guesses[position].member
+			i += guesses[position].length
+		} else if member, i = p.readKey(b, i, parent, position); i == failed {
+			return failed
+		}
+
+		start, kind := i, String
+		if at(b, i) == '"' { // Most values; they are spared the general case.
+			i = skipString(b, i)
+		} else {
+			start = p.skipSpace(b, i)
+			kind, i = p.value(b, start, member, depth)
+		}
+		if i == failed {
+			return failed
+		}
+		if member != nil {
+			p.keep(member, Value{kind, b[start:i:i]})
+		}
+
+		if at(b, i) != ',' {
+			i = p.skipSpace(b, i)
+			if at(b, i) == '}' {
+				return i + 1
+			}
+			if at(b, i) != ',' {
+				return failed
+			}
+		}
+		i++
+	}
+}
+
+// readKey walks a key that was not guessed, through its colon, and makes it the next guess.
+func (p *Picker) readKey(b []byte, i int, parent *node, position int) (member *node, next int) {
+	start := p.skipSpace(b, i)
+	if at(b, start) != '"' {
+		return nil, failed
+	}
+	end := skipString(b, start)
+	if end == failed {
+		return nil, failed
+	}
+	colon := p.skipSpace(b, end)
+	if at(b, colon) != ':' {
+		return nil, failed
+	}
+	next = p.skipSpace(b, colon+1)
+	if parent == nil {
+		return nil, next
+	}
+	member = parent.members[string(Value{String, b[start:end]}.textIn(&p.key))]
+	// A guess that matches is skipped unread, so it must hide no line break.
+	if position < len(parent.guesses) && !p.lineBreaks {
+		parent.guesses[position].set(b[i:next], member)
+	}
+	return member, next
+}
+
+// keep records a member's value, and forgets what an earlier member of that name held inside it.
+func (p *Picker) keep(member *node, v Value) {
+	for _, slot := range member.slots {
+		p.values[slot] = v
+	}
+	if v.Kind != Object {
+		p.forgetInside(member)
+	}
+}
+
+func (p *Picker) forgetInside(member *node) {
+	for _, slot := range member.slotsInside {
+		p.values[slot] = Value{}
+	}
+}
+
+func (p *Picker) array(b []byte, i, depth int) int {
+	i = p.skipSpace(b, i+1)
+	if at(b, i) == ']' {
+		return i + 1
+	}
+	for {
+		if _, i = p.value(b, i, nil, depth); i == failed {
+			return failed
+		}
+		i = p.skipSpace(b, i)
+		switch at(b, i) {
+		case ']':
+			return i + 1
+		case ',':
+			i = p.skipSpace(b, i+1)
+		default:
+			return failed
+		}
+	}
+}
+
+// value walks any value inside a container of the given depth.
+func (p *Picker) value(b []byte, i int, member *node, depth int) (Kind, int) {
+	switch c := at(b, i); c {
+	case '"':
+		return String, skipString(b, i)
+	case 'n':
+		return Null, skipWord(b, i, "null")
+	case 't':
+		return Bool, skipWord(b, i, "true")
+	case 'f':
+		return Bool, skipWord(b, i, "false")
+	case '{', '[':
+		if depth == MaxDepth {
+			p.tooDeep = true
+			return Absent, failed
+		}
+		if c == '[' {
+			return Array, p.array(b, i, depth+1)
+		}
+		if member != nil {
+			p.forgetInside(member)
+		}
+		return Object, p.object(b, i, member, depth+1)
+	default:
+		return Number, skipNumber(b, i)
+	}
+}
+
+func (p *Picker) skipSpace(b []byte, i int) int {
+	for ; i < len(b) && b[i] <= ' '; i++ {
+		switch b[i] {
+		case '\n', '\r':
+			p.lineBreaks = true
+		case ' ', '\t':
+		default:
+			return i
+		}
+	}
+	return i
+}
