@@ -1,0 +1,90 @@
+// Package event holds the events that hourgate writes to the topic NAME.events, for Go subscribers.
+//
+// Each Kafka record is one CloudEvent 1.0 in structured JSON, keyed by source. Read the topic at
+// read_committed to see each event once, in order.
+package event
+
+import "time"
+
+// Type says what happened.
+type Type string
+
+// Every revision of an hour gets PartitionReady, then PartitionGood or PartitionBad.
+const (
+	PartitionReady Type = "hourgate.partition-ready"
+	PartitionGood  Type = "hourgate.partition-good"
+	PartitionBad   Type = "hourgate.partition-bad"
+	LoadSucceeded  Type = "hourgate.load-succeeded"
+	LoadFailed     Type = "hourgate.load-failed"
+)
+
+// Event is the CloudEvents envelope.
+type Event struct {
+	SpecVersion string `json:"specversion"`
+	// ID is unique within a deployment, such as text/2026-03-01T14/1/partition-good.
+	ID string `json:"id"`
+	// Source is /hourgate/ followed by the source's name.
+	Source string `json:"source"`
+	Type   Type   `json:"type"`
+	// Subject is the hour, such as 2026-03-01T14.
+	Subject         string    `json:"subject"`
+	Time            time.Time `json:"time"`
+	DataContentType string    `json:"datacontenttype"`
+	Data            Data      `json:"data"`
+}
+
+// Data describes one revision of one hour.
+type Data struct {
+	Source string `json:"source"`
+	// Hour is the hour's start, in UTC.
+	Hour     time.Time `json:"hour"`
+	Revision int       `json:"revision"`
+	Basis    Basis     `json:"basis"`
+	// Path is the hour's folder and Manifest the revision's list of files: absolute paths or URLs.
+	Path        string   `json:"path"`
+	Manifest    string   `json:"manifest"`
+	SilentHosts []string `json:"silent_hosts"`
+	Stats       Stats    `json:"stats"`
+	// Checks is empty in PartitionReady.
+	Checks []Check `json:"checks"`
+
+	// Loader and Attempt are set in load events; Error when the attempt failed; JobID when it
+	// started a job elsewhere.
+	Loader  string `json:"loader,omitempty"`
+	Attempt int    `json:"attempt,omitempty"`
+	Error   string `json:"error,omitempty"`
+	JobID   string `json:"job_id,omitempty"`
+}
+
+// Basis says how sure hourgate is that an hour is all there.
+type Basis string
+
+const (
+	// Complete means that nothing is known to be missing.
+	Complete Basis = "complete"
+	// Tolerance means that only tolerated holes are.
+	Tolerance Basis = "tolerance"
+	// Deadline means that the wait for a host or a hole was given up.
+	Deadline Basis = "deadline"
+)
+
+// Check is the result of one check.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	// Value is what the check measured: a percentage, or a count.
+	Value   float64 `json:"value"`
+	Message string  `json:"message"`
+}
+
+// Status is a check's outcome. An hour is good if no check has Fail or Error.
+type Status string
+
+// The outcomes of a check.
+const (
+	Pass    Status = "pass"
+	Warn    Status = "warn"
+	Fail    Status = "fail"
+	Error   Status = "error"
+	Skipped Status = "skipped"
+)

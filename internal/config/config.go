@@ -1,0 +1,43 @@
+// Package config reads and validates hourgate's YAML configuration.
+package config
+
+import "time"
+
+// Config is one deployment.
+type Config struct {
+	// Name prefixes topics, groups and transactional ids, and is recorded in the storage root.
+	Name    string   `yaml:"name"`
+	Kafka   Kafka    `yaml:"kafka"`
+	Storage Storage  `yaml:"storage"`
+	HTTP    HTTP     `yaml:"http"`
+	Sources []Source `yaml:"sources"`
+	Loaders []Loader `yaml:"loaders"`
+}
+
+// Kafka is the cluster that holds both the data topics and hourgate's own.
+type Kafka struct {
+	Brokers []string `yaml:"brokers"`
+	// SessionTimeout is how long a dead instance keeps its work (default 15s). Lowering it speeds up
+	// a takeover, and lets a short pause cause one.
+	SessionTimeout time.Duration `yaml:"session_timeout"`
+}
+
+// Storage is where hours land.
+type Storage struct {
+	// Root is a local path or an hdfs:// URL.
+	Root string `yaml:"root"`
+}
+
+// HTTP is the read-only server.
+type HTTP struct {
+	Listen string `yaml:"listen"`
+}
+
+// Default returns a configuration that lacks only the required keys.
+func Default() *Config {
+	return &Config{
+		Name:  "hourgate",
+		Kafka: Kafka{SessionTimeout: 15 * time.Second},
+		HTTP:  HTTP{Listen: "127.0.0.1:9640"},
+	}
+}

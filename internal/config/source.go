@@ -1,0 +1,102 @@
+package config
+
+import "time"
+
+// Values of Source.Start and Source.Compression.
+const (
+	Earliest = "earliest"
+	Latest   = "latest"
+	Gzip     = "gzip"
+	Zstd     = "zstd"
+)
+
+// Source is one or more topics judged together.
+type Source struct {
+	Name   string   `yaml:"name"`
+	Topics []string `yaml:"topics"`
+	// Start applies only while the source has no position.
+	Start  string `yaml:"start"`
+	Fields Fields `yaml:"fields"`
+	// Path is an hour's folder under the storage root.
+	Path        string    `yaml:"path"`
+	Compression string    `yaml:"compression"`
+	Flags       Flags     `yaml:"flags"`
+	Readiness   Readiness `yaml:"readiness"`
+	Commit      Commit    `yaml:"commit"`
+	Limits      Limits    `yaml:"limits"`
+	Checks      Checks    `yaml:"checks"`
+}
+
+// Fields says where a record keeps what hourgate needs. Dots descend.
+type Fields struct {
+	Time     string `yaml:"time" json:"time"`
+	Host     string `yaml:"host" json:"host"`
+	Process  string `yaml:"process" json:"process"`
+	Sequence string `yaml:"sequence" json:"sequence"`
+}
+
+// Flags names the marker files of an hour's folder.
+type Flags struct {
+	Ready   []string `yaml:"ready"`
+	Checked []string `yaml:"checked"`
+	Good    []string `yaml:"good"`
+}
+
+// Readiness decides when an hour closes.
+type Readiness struct {
+	// Grace is how far past an hour's end the source must be. It covers ordinary disorder.
+	Grace time.Duration `yaml:"grace"`
+	// IdleAfter is how long a partition must be without records to stop holding hours open.
+	IdleAfter time.Duration `yaml:"idle_after"`
+	// MaxWait is how long a silent host or a hole may hold an hour open. Raising it delays every
+	// loader; lowering it turns late records into revisions.
+	MaxWait time.Duration `yaml:"max_wait"`
+	// Tolerance is the percentage of an hour's records that may be missing without a wait.
+	Tolerance float64 `yaml:"tolerance"`
+	// ReviseAfter gathers late records into one revision. It doubles with each revision of a good hour.
+	ReviseAfter time.Duration `yaml:"revise_after"`
+	// ReopenWindow is how far behind the latest ready hour a record may be and still land.
+	ReopenWindow time.Duration `yaml:"reopen_window"`
+}
+
+// Commit bounds the work that a crash repeats. Lower values make more, smaller files.
+type Commit struct {
+	// Size is the compressed size of a partition's open segments that triggers a commit.
+	Size Bytes `yaml:"size"`
+	// Age is how long a record may stay uncommitted.
+	Age time.Duration `yaml:"age"`
+}
+
+// Limits bound what input can make hourgate hold.
+type Limits struct {
+	// RecordSize is the largest record that lands; a larger one goes to quarantine.
+	RecordSize Bytes `yaml:"record_size"`
+	// Hosts is how many pairs of host and process id an hour keeps statistics for. Records of
+	// further ones still land, and fail the hour's limits check.
+	Hosts int `yaml:"hosts"`
+	// FetchSize is the most that one fetch asks of one partition, in compressed bytes.
+	FetchSize Bytes `yaml:"fetch_size"`
+}
+
+// Bytes is a size, written as a number or as 128MiB.
+type Bytes int64
+
+// DefaultSource returns a source with every optional key at its default.
+func DefaultSource(name string, topics ...string) Source {
+	return Source{
+		Name:        name,
+		Topics:      topics,
+		Start:       Earliest,
+		Fields:      Fields{Time: "dt", Host: "hostname", Process: "server_pid", Sequence: "sequence"},
+		Path:        "raw/${source}/year=${YEAR}/month=${MONTH}/day=${DAY}/hour=${HOUR}",
+		Compression: Gzip,
+		Flags:       Flags{Ready: []string{"_PARTITIONED"}, Checked: []string{"_CHECKED"}, Good: []string{"_GOOD"}},
+		Readiness: Readiness{
+			Grace: 30 * time.Second, IdleAfter: time.Minute, MaxWait: 15 * time.Minute,
+			Tolerance: 0.01, ReviseAfter: 5 * time.Minute, ReopenWindow: 7 * 24 * time.Hour,
+		},
+		Commit: Commit{Size: 256 << 20, Age: 10 * time.Minute},
+		Limits: Limits{RecordSize: 1 << 20, Hosts: 10_000, FetchSize: 1 << 20},
+		Checks: defaultChecks(),
+	}
+}

@@ -1,0 +1,120 @@
+package kafka
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// Fetched is one answer of the broker, still compressed.
+type Fetched struct {
+	reader   *Reader
+	response *kmsg.FetchResponseTopicPartition
+}
+
+// Empty reports whether the broker had nothing to send.
+func (f *Fetched) Empty() bool { return len(f.response.RecordBatches) == 0 }
+
+// Each decodes one batch at a time into reused buffers, so that memory follows the size of a batch
+// and not of a fetch. See Reader.Fetch.
+func (f *Fetched) Each(visit func([]*kgo.Record) error) error {
+	b := buffers.Get().(*decodeBuffers)
+	defer b.release()
+	r, one, rest := f.reader, *f.response, f.response.RecordBatches
+	slices.SortFunc(one.AbortedTransactions, func(a, b abortedTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
+	for {
+		const header = 12 // The base offset, and the length of what follows.
+		if len(rest) < header {
+			return nil
+		}
+		size := header + int(binary.BigEndian.Uint32(rest[8:]))
+		if size > len(rest) { // The broker cuts the last batch at MaxBytes.
+			return nil
+		}
+		one.RecordBatches, rest = rest[:size], rest[size:]
+		batch, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{
+			Topic: r.partition.Topic, Partition: r.partition.Number, Offset: r.Next,
+			IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true, Pools: []kgo.Pool{b},
+		}, &one, b, nil)
+		if batch.Err != nil {
+			return fmt.Errorf("decode the batch at offset %d of %s: %w", r.Next, r.partition.Label(), batch.Err)
+		}
+		if len(batch.Records) > 0 {
+			first := batch.Records[0]
+			epoch := first.LeaderEpoch
+			if first.Attrs.IsControl() {
+				one.AbortedTransactions = afterMarker(one.AbortedTransactions, first)
+			} else if err := visit(batch.Records); err != nil {
+				return err
+			}
+			r.LeaderEpoch = epoch
+		} else if next > r.Next {
+			r.LeaderEpoch = -1 // Unknown: an older one would look like a truncation.
+		}
+		r.Next = next
+	}
+}
+
+type abortedTransaction = kmsg.FetchResponseTopicPartitionAbortedTransaction
+
+// afterMarker forgets the aborted transaction that a marker ends, or the same producer's next
+// batches would be dropped too.
+func afterMarker(aborted []abortedTransaction, marker *kgo.Record) []abortedTransaction {
+	const abort = 0
+	if len(marker.Key) < 4 || binary.BigEndian.Uint16(marker.Key[2:]) != abort {
+		return aborted
+	}
+	return slices.DeleteFunc(aborted, func(t abortedTransaction) bool {
+		return t.ProducerID == marker.ProducerID && t.FirstOffset <= marker.Offset
+	})
+}
+
+// decodeBuffers hands franz-go the same slices for every batch.
+type decodeBuffers struct {
+	decompressor kgo.Decompressor
+	plain        []byte
+	raw          []kmsg.Record
+	records      []kgo.Record
+}
+
+var buffers = sync.Pool{New: func() any {
+	b := &decodeBuffers{}
+	b.decompressor = kgo.DefaultDecompressor(b)
+	return b
+}}
+
+func (b *decodeBuffers) release() {
+	const keep = 16 << 20
+	if cap(b.plain) <= keep {
+		buffers.Put(b)
+	}
+}
+
+func (b *decodeBuffers) Decompress(src []byte, codec kgo.CompressionCodecType) ([]byte, error) {
+	plain, err := b.decompressor.Decompress(src, codec)
+	if err == nil && codec != kgo.CodecNone {
+		b.plain = plain
+	}
+	return plain, err
+}
+
+func (b *decodeBuffers) GetDecompressBytes([]byte, kgo.CompressionCodecType) []byte { return b.plain }
+
+func (b *decodeBuffers) GetKRecords(n int) []kmsg.Record {
+	b.raw = slices.Grow(b.raw[:0], n)[:n]
+	return b.raw
+}
+
+func (b *decodeBuffers) GetRecords(n int) []kgo.Record {
+	b.records = slices.Grow(b.records[:0], n)[:n]
+	return b.records
+}
+
+func (*decodeBuffers) PutDecompressBytes([]byte) {}
+func (*decodeBuffers) PutKRecords([]kmsg.Record) {}
+func (*decodeBuffers) PutRecords([]kgo.Record)   {}

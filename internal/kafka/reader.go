@@ -1,0 +1,155 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Reader reads one partition at read_committed. It sends its own fetch requests, because a managed
+// consumer hides what readiness rests on: an empty answer, the log's extent and the topic's id. It
+// never moves by itself. One goroutine uses it.
+type Reader struct {
+	// Next is the first offset not yet read. Callers may set it, with LeaderEpoch.
+	Next int64
+	// LeaderEpoch is that of the last batch read, or -1. With it the broker can tell of a truncation.
+	LeaderEpoch int32
+	// Start and End are the log's extent at the last fetch. End is -1 before the first.
+	Start, End int64
+	// MaxBytes is the most to ask for at once. The broker sends a larger first batch whole.
+	MaxBytes int32
+
+	client    *kgo.Client
+	partition wire.Partition
+	topicID   [16]byte
+	leader    *kgo.Broker // Nil until looked up, and after an error.
+	epoch     int32       // The leader's.
+}
+
+// ErrRemade means that the topic was deleted and made again since the Reader was opened.
+var ErrRemade = errors.New("the topic was deleted and made again")
+
+// ErrOutOfRange means that Next is before the log's start or after its end.
+var ErrOutOfRange = errors.New("the offset is not in the log")
+
+// TruncatedError means that the broker has lost offsets that were read, from To onwards.
+type TruncatedError struct{ To int64 }
+
+func (e *TruncatedError) Error() string {
+	return fmt.Sprintf("the log was truncated to offset %d", e.To)
+}
+
+// Read opens a Reader at offset 0, with connections of its own so that its waits delay no other.
+func (c *Cluster) Read(ctx context.Context, p wire.Partition) (*Reader, error) {
+	client, err := c.NewClient()
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{LeaderEpoch: -1, End: -1, MaxBytes: 1 << 20, client: client, partition: p}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	if err := retry(ctx, func() error { return r.findLeader(ctx) }); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// TopicID is the id that the topic had when the Reader was opened.
+func (r *Reader) TopicID() string { return topicID(r.topicID) }
+
+// AtEnd reports whether the last fetch left nothing unread.
+func (r *Reader) AtEnd() bool { return r.End >= 0 && r.Next >= r.End }
+
+// Close closes the connections.
+func (r *Reader) Close() { r.client.Close() }
+
+// Fetch waits up to wait for data, and passes it to visit a batch at a time. The records are valid
+// only during the call. Next has moved past exactly the batches that visit accepted, and past
+// markers and aborted records. After an error from Kafka, Fetch may be called again.
+func (r *Reader) Fetch(ctx context.Context, wait time.Duration, visit func([]*kgo.Record) error) error {
+	fetched, err := r.Prefetch(ctx, wait)
+	if err != nil {
+		return err
+	}
+	return fetched.Each(visit)
+}
+
+// Prefetch is the first half of Fetch, for a caller that treats Kafka's errors apart from its own.
+func (r *Reader) Prefetch(ctx context.Context, wait time.Duration) (*Fetched, error) {
+	ctx, cancel := context.WithTimeout(ctx, wait+callTimeout)
+	defer cancel()
+	var p *kmsg.FetchResponseTopicPartition
+	err := retry(ctx, func() (err error) {
+		if p, err = r.request(ctx, wait); err != nil {
+			r.leader = nil
+		}
+		return err
+	})
+	switch {
+	case errors.Is(err, kerr.OffsetOutOfRange):
+		err = ErrOutOfRange
+	case err == nil && p.DivergingEpoch.EndOffset >= 0:
+		err = &TruncatedError{To: min(p.DivergingEpoch.EndOffset, r.Next)}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s at offset %d: %w", r.partition.Label(), r.Next, err)
+	}
+	r.Start, r.End = p.LogStartOffset, p.HighWatermark
+	return &Fetched{reader: r, response: p}, nil
+}
+
+func (r *Reader) request(ctx context.Context, wait time.Duration) (*kmsg.FetchResponseTopicPartition, error) {
+	if r.leader == nil {
+		if err := r.findLeader(ctx); err != nil {
+			return nil, err
+		}
+	}
+	p := kmsg.NewFetchRequestTopicPartition()
+	p.Partition, p.FetchOffset, p.PartitionMaxBytes = r.partition.Number, r.Next, r.MaxBytes
+	p.CurrentLeaderEpoch, p.LastFetchedEpoch = r.epoch, r.LeaderEpoch
+	request := kmsg.NewPtrFetchRequest()
+	const readCommitted = 1
+	request.IsolationLevel, request.MinBytes, request.MaxBytes = readCommitted, 1, r.MaxBytes
+	request.MaxWaitMillis = int32(wait.Milliseconds())
+	request.Topics = []kmsg.FetchRequestTopic{{Topic: r.partition.Topic, TopicID: r.topicID, Partitions: []kmsg.FetchRequestTopicPartition{p}}}
+	response, err := request.RequestWith(ctx, r.leader)
+	if err != nil {
+		return nil, err
+	}
+	if err := kerr.ErrorForCode(response.ErrorCode); err != nil {
+		return nil, err
+	}
+	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
+		return nil, errors.New("the broker's answer lacks the partition")
+	}
+	answer := &response.Topics[0].Partitions[0]
+	return answer, kerr.ErrorForCode(answer.ErrorCode)
+}
+
+func (r *Reader) findLeader(ctx context.Context) error {
+	topics, err := describe(ctx, r.client, r.partition.Topic)
+	if err != nil {
+		return err
+	}
+	for _, t := range topics {
+		if r.topicID != [16]byte{} && t.TopicID != r.topicID {
+			return ErrRemade
+		}
+		r.topicID = t.TopicID
+		for _, p := range t.Partitions {
+			if p.Partition == r.partition.Number && p.Leader >= 0 {
+				r.leader, r.epoch = r.client.Broker(int(p.Leader)), p.LeaderEpoch
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("partition %s: %w", r.partition.Label(), kerr.LeaderNotAvailable)
+}

@@ -1,0 +1,171 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// A dead writer's open transaction hides later records from readers for at most this long.
+const transactionTimeout = 30 * time.Second
+
+// Transactor is the only writer of one group's offset in one partition.
+//
+// Its transactional id is made of those names, so claiming it aborts whatever an earlier holder had
+// open, and fails all that holder's later commits. Thus a mark read after Claim is current for as
+// long as Commit succeeds. After any error the outcome is unknown: Close, Claim again, and believe
+// the mark. One goroutine uses it.
+type Transactor struct {
+	client    *kgo.Client
+	id, group string
+	partition wire.Partition
+	closing   sync.Once
+}
+
+// Mark is a group's offset with its metadata.
+type Mark struct {
+	Offset   int64
+	Metadata string
+}
+
+// Claim fences the earlier holders, and returns the mark that they left, or nil.
+func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*Transactor, *Mark, error) {
+	t := &Transactor{id: fmt.Sprintf("%s.%s.%d", group, p.Topic, p.Number), group: group, partition: p}
+	// Later versions of the request depend on the cluster's transaction protocol.
+	versions := kversion.Stable()
+	versions.SetMaxKeyVersion(kmsg.TxnOffsetCommit.Int16(), 4)
+	var err error
+	t.client, err = c.NewClient(kgo.TransactionalID(t.id), kgo.TransactionTimeout(transactionTimeout), kgo.MaxVersions(versions))
+	if err != nil {
+		return nil, nil, err
+	}
+	var mark *Mark
+	err = t.bounded(ctx, func(ctx context.Context) (err error) {
+		if _, _, err := t.client.ProducerID(ctx); err != nil {
+			return err
+		}
+		return retry(ctx, func() (err error) {
+			mark, err = t.fetchMark(ctx)
+			return err
+		})
+	})
+	if err != nil {
+		t.Close()
+		return nil, nil, fmt.Errorf("claim transactional id %s: %w", t.id, err)
+	}
+	return t, mark, nil
+}
+
+// Commit writes at least one record and the mark, all or none.
+func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Record) error {
+	if len(records) == 0 {
+		return errors.New("a transaction with no record would commit nothing")
+	}
+	err := t.bounded(ctx, func(ctx context.Context) error {
+		if err := t.client.BeginTransaction(); err != nil {
+			return err
+		}
+		if err := t.client.ProduceSync(ctx, records...).FirstErr(); err != nil {
+			return err
+		}
+		if err := retry(ctx, func() error { return t.addMark(ctx, mark) }); err != nil {
+			return err
+		}
+		return t.client.EndTransaction(ctx, kgo.TryCommit)
+	})
+	if err != nil {
+		return fmt.Errorf("transaction %s: %w", t.id, err)
+	}
+	return nil
+}
+
+// Close leaves an open transaction for the next Claim to abort.
+func (t *Transactor) Close() { t.closing.Do(t.client.Close) }
+
+// bounded closes the client when time runs out, since a context does not end a write in flight.
+func (t *Transactor) bounded(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, t.Close)()
+	err := call(ctx)
+	if err != nil && ctx.Err() != nil {
+		return fmt.Errorf("no answer from Kafka: %w", ctx.Err())
+	}
+	return err
+}
+
+func (t *Transactor) fetchMark(ctx context.Context) (*Mark, error) {
+	request := kmsg.NewPtrOffsetFetchRequest()
+	request.Group, request.RequireStable = t.group, true
+	request.Topics = []kmsg.OffsetFetchRequestTopic{{Topic: t.partition.Topic, Partitions: []int32{t.partition.Number}}}
+	response, err := request.RequestWith(ctx, t.client)
+	if err != nil {
+		return nil, err
+	}
+	if err := kerr.ErrorForCode(response.ErrorCode); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, err
+	}
+	for _, topic := range response.Topics {
+		for _, p := range topic.Partitions {
+			if err := kerr.ErrorForCode(p.ErrorCode); err != nil || p.Offset < 0 {
+				return nil, err
+			}
+			mark := &Mark{Offset: p.Offset}
+			if p.Metadata != nil {
+				mark.Metadata = *p.Metadata
+			}
+			return mark, nil
+		}
+	}
+	return nil, nil
+}
+
+func (t *Transactor) addMark(ctx context.Context, mark Mark) error {
+	producer, epoch, err := t.client.ProducerID(ctx)
+	if err != nil {
+		return err
+	}
+	add := kmsg.NewPtrAddOffsetsToTxnRequest()
+	add.TransactionalID, add.ProducerID, add.ProducerEpoch, add.Group = t.id, producer, epoch, t.group
+	added, err := add.RequestWith(ctx, t.client)
+	if err != nil {
+		return err
+	}
+	if err := kerr.ErrorForCode(added.ErrorCode); err != nil {
+		return err
+	}
+
+	// The producer's epoch is the fence, so the request names no member of the group.
+	commit := kmsg.NewPtrTxnOffsetCommitRequest()
+	commit.TransactionalID, commit.ProducerID, commit.ProducerEpoch, commit.Group = t.id, producer, epoch, t.group
+	p := kmsg.NewTxnOffsetCommitRequestTopicPartition()
+	p.Partition, p.Offset, p.Metadata = t.partition.Number, mark.Offset, &mark.Metadata
+	commit.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.partition.Topic, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{p}}}
+	committed, err := commit.RequestWith(ctx, t.client)
+	if err != nil {
+		return err
+	}
+	if len(committed.Topics) != 1 || len(committed.Topics[0].Partitions) != 1 {
+		return errors.New("the broker did not confirm the offset")
+	}
+	return kerr.ErrorForCode(committed.Topics[0].Partitions[0].ErrorCode)
+}
+
+// retry repeats a call for as long as the broker says that it may yet succeed.
+func retry(ctx context.Context, call func() error) error {
+	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		err := call()
+		if !kerr.IsRetriable(err) && !errors.Is(err, kerr.ConcurrentTransactions) || !pause(ctx, wait) {
+			return err
+		}
+	}
+}

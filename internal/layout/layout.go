@@ -1,0 +1,113 @@
+// Package layout names every path, topic and group. Paths are relative to the storage root.
+package layout
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+)
+
+// The statistics tables, and the table that refine writes.
+const (
+	HostTable    = "webrequest_sequence_stats"
+	HourlyTable  = "webrequest_sequence_stats_hourly"
+	RefinedTable = "refined/webrequest"
+)
+
+// Deployment is the folder that records which deployment owns the root.
+const Deployment = "_hourgate/deployment"
+
+// Scratch holds files on their way into place when their writer owns no fence.
+const Scratch = "_hourgate/scratch"
+
+// EventsTopic has one partition, for all sources.
+func EventsTopic(deployment string) string { return deployment + ".events" }
+
+// Source names what belongs to one source.
+type Source struct {
+	deployment, name, rawPath string
+}
+
+// For returns the names of one source of a deployment.
+func For(deployment string, s *config.Source) Source {
+	return Source{deployment: deployment, name: s.Name, rawPath: s.Path}
+}
+
+// CommitsTopic has one partition. It carries commits, reports and operator commands to the gate.
+func (s Source) CommitsTopic() string { return s.deployment + ".commits." + s.name }
+
+// EventsTopic is shared by the deployment's sources.
+func (s Source) EventsTopic() string { return EventsTopic(s.deployment) }
+
+// Group is a role's consumer group, and the stem of its transactional ids.
+func (s Source) Group(role string) string { return s.deployment + "." + role + "." + s.name }
+
+// Raw is an hour's folder of segments and flags.
+func (s Source) Raw(h hour.Hour) string {
+	return path.Clean(HourVariables(s.name, h).Expand(s.rawPath))
+}
+
+// QuarantineRoot holds what could not land, by hour.
+func (s Source) QuarantineRoot() string { return "quarantine/" + s.name }
+
+// Quarantine is an hour's folder of messages that could not land.
+func (s Source) Quarantine(h hour.Hour) string {
+	return s.QuarantineRoot() + h.Time().Format("/year=2006/month=01/day=02/hour=15")
+}
+
+// Stats is an hour's folder in a statistics table.
+func (s Source) Stats(table string, h hour.Hour) string { return s.InTable("stats/"+table, h) }
+
+// InTable is an hour's folder in a Hive table.
+func (s Source) InTable(table string, h hour.Hour) string {
+	t := h.Time()
+	return fmt.Sprintf("%s/webrequest_source=%s/year=%d/month=%d/day=%d/hour=%d",
+		table, s.name, t.Year(), t.Month(), t.Day(), t.Hour())
+}
+
+func (s Source) own(name string) string { return "_hourgate/sources/" + s.name + "/" + name }
+
+// Origin is the folder that records where the source began, and the settings that shaped its data.
+func (s Source) Origin() string { return s.own("origin") }
+
+// Staging holds segments until their hour is published.
+func (s Source) Staging() string { return s.own("staging") }
+
+// Fences holds the folder of a role's present owner.
+func (s Source) Fences(role string) string { return s.own("owners/" + role) }
+
+// Checkpoint is the gate's state, with the plan that it is carrying out.
+func (s Source) Checkpoint() string { return s.own("checkpoint") }
+
+// Cursors says how far the checkpoint has come in each partition.
+func (s Source) Cursors() string { return s.own("cursors.json") }
+
+// Status says what the gate is waiting for.
+func (s Source) Status() string { return s.own("status.json") }
+
+// Books holds the sequence sets of the hours that can still be revised.
+func (s Source) Books() string { return s.own("books") }
+
+// Book is one hour's entry in Books.
+func (s Source) Book(h hour.Hour) string { return s.Books() + "/" + h.String() }
+
+// Manifests has one folder a day, so that one listing gives a day's hours and revisions.
+func (s Source) Manifests() string { return s.own("manifests") }
+
+// Manifest describes one revision.
+func (s Source) Manifest(h hour.Hour, revision int) string {
+	return fmt.Sprintf("%s/%s/%s.%d.json", s.Manifests(), Day(h), h, revision)
+}
+
+// Receipts has one folder a day, for one loader.
+func (s Source) Receipts(loader string) string { return s.own("receipts/" + loader) }
+
+// Receipt records what a loader did for an hour.
+func (s Source) Receipt(loader string, h hour.Hour) string {
+	return fmt.Sprintf("%s/%s/%s.json", s.Receipts(loader), Day(h), h)
+}
+
+// Day is the name of an hour's folder under Manifests and Receipts.
+func Day(h hour.Hour) string { return h.Time().Format("2006-01-02") }

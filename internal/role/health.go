@@ -1,0 +1,116 @@
+package role
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+)
+
+// Health knows which of an instance's tasks are failing. The zero value is ready to use.
+type Health struct {
+	mutex   sync.Mutex
+	failing map[task]error
+}
+
+type task struct{ source, role, name string }
+
+// Problems returns one line for each task that has failed and not yet recovered.
+func (h *Health) Problems() []string {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	var lines []string
+	for t, err := range h.failing {
+		if err != nil {
+			lines = append(lines, fmt.Sprintf("source %s, %s: %v", t.source, t.role, err))
+		}
+	}
+	slices.Sort(lines)
+	return lines
+}
+
+func (h *Health) set(t task, err error) (wasFailing bool) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	if h.failing == nil {
+		h.failing = map[task]error{}
+	}
+	wasFailing = h.failing[t] != nil
+	h.failing[t] = err
+	return wasFailing
+}
+
+var stalled = prometheus.NewDesc("hourgate_stalled_tasks",
+	"Tasks of this instance that have failed and are being retried.", []string{"source", "role"}, nil)
+
+// Describe makes Health a Prometheus collector.
+func (*Health) Describe(out chan<- *prometheus.Desc) { out <- stalled }
+
+// Collect makes Health a Prometheus collector.
+func (h *Health) Collect(out chan<- prometheus.Metric) {
+	h.mutex.Lock()
+	failing := maps.Clone(h.failing)
+	h.mutex.Unlock()
+	counts := map[task]float64{}
+	for t, err := range failing {
+		t.name = ""
+		counts[t] += 0
+		if err != nil {
+			counts[t]++
+		}
+	}
+	for t, count := range counts {
+		out <- prometheus.MustNewConstMetric(stalled, prometheus.GaugeValue, count, t.source, t.role)
+	}
+}
+
+// Task reports on one piece of a role's work.
+type Task struct {
+	env  *Env
+	task task
+	wait time.Duration
+}
+
+const firstWait, longestWait = 100 * time.Millisecond, 10 * time.Second
+
+// Keep runs attempt until ctx ends, again after each failure. Attempt starts from durable state,
+// and calls Task.Working whenever it has made real progress. The name is unique within the role.
+func (e *Env) Keep(ctx context.Context, role, name string, attempt func(context.Context, *Task) error) {
+	t := &Task{env: e, task: task{source: e.Source.Name, role: role, name: name}, wait: firstWait}
+	e.Health.set(t.task, nil)
+	defer e.Health.set(t.task, nil)
+	for ctx.Err() == nil {
+		err := attempt(ctx, t)
+		if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
+			t.Failed(ctx, err)
+		}
+	}
+}
+
+// Failed shows the error in the log, the metrics and /readyz, then backs off.
+func (t *Task) Failed(ctx context.Context, err error) {
+	t.env.Health.set(t.task, err)
+	t.env.Log.Error("task failed", "role", t.task.role, "task", t.task.name, "error", err)
+	select {
+	case <-ctx.Done():
+	case <-time.After(t.wait/2 + rand.N(t.wait/2)):
+	}
+	t.wait = min(2*t.wait, longestWait)
+}
+
+// Working withdraws the last failure.
+func (t *Task) Working() {
+	if t.wait == firstWait {
+		return
+	}
+	t.wait = firstWait
+	if t.env.Health.set(t.task, nil) {
+		t.env.Log.Info("task recovered", "role", t.task.role, "task", t.task.name)
+	}
+}

@@ -1,0 +1,115 @@
+package wire
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/layout"
+)
+
+// Manifest is one revision of one hour. It is written as pending if its checks take time, and once
+// more with their verdict.
+type Manifest struct {
+	Versioned
+	Source   string      `json:"source"`
+	Hour     hour.Hour   `json:"hour"`
+	Revision int         `json:"revision"`
+	Basis    event.Basis `json:"basis"`
+	Cause    Cause       `json:"cause"`
+	// Path is the hour's folder and URL this manifest, as other programs know them.
+	Path      string    `json:"path"`
+	URL       string    `json:"manifest"`
+	ReadyAt   time.Time `json:"ready_at"`
+	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// Files are all the raw segments of the hour so far, not only this revision's.
+	Files       []File        `json:"files"`
+	Quarantine  []File        `json:"quarantine"`
+	Stats       event.Stats   `json:"stats"`
+	Checks      []event.Check `json:"checks"`
+	SilentHosts []string      `json:"silent_hosts"`
+}
+
+// Cause says why a revision was made.
+type Cause struct {
+	Kind CauseKind `json:"kind"`
+	// By and Reason are an operator's.
+	By     string `json:"by,omitempty"`
+	Reason string `json:"reason,omitempty"`
+}
+
+// CauseKind is what led to a revision.
+type CauseKind string
+
+// The first revision is Closed. Recount is a hole that opened or filled in another hour's records.
+const (
+	Closed      CauseKind = "closed"
+	LateRecords CauseKind = "late-records"
+	Recount     CauseKind = "recount"
+)
+
+// File is one segment.
+type File struct {
+	// Path is the file as other programs know it; Name is the same, relative to the storage root.
+	// Both are set when the file is published. Until then Name is its name in staging.
+	Path    string `json:"path,omitempty"`
+	Name    string `json:"name"`
+	Records int64  `json:"records"`
+	Bytes   int64  `json:"bytes"`
+	// Checksum is crc32c: and eight hex digits, over the stored bytes.
+	Checksum string  `json:"checksum"`
+	Offsets  Offsets `json:"offsets"`
+}
+
+// Offsets says where in Kafka a file's records came from.
+type Offsets struct {
+	Partition
+	Epoch int `json:"epoch"`
+	// First and Last are the offsets of the file's first and last record.
+	First int64 `json:"first"`
+	Last  int64 `json:"last"`
+	// The commit covered [From, To), and put CommitRecords records into all its files together. Its
+	// other offsets held transaction markers or aborted records.
+	From          int64 `json:"from"`
+	To            int64 `json:"to"`
+	CommitRecords int64 `json:"commit_records"`
+}
+
+// Verdict is pending, good or bad.
+func (m *Manifest) Verdict() event.Verdict { return m.Stats.Verdict }
+
+// Variables returns every ${name} that queries, arguments and properties may use.
+func (m *Manifest) Variables() layout.Variables {
+	v := layout.HourVariables(m.Source, m.Hour)
+	v["path"], v["manifest"], v["revision"] = m.Path, m.URL, strconv.Itoa(m.Revision)
+	return v
+}
+
+// Event describes the revision. A load event's caller adds to the id and the data.
+func (m *Manifest) Event(kind event.Type, at time.Time) event.Event {
+	data := event.Data{
+		Source: m.Source, Hour: m.Hour.Time(), Revision: m.Revision, Basis: m.Basis,
+		Path: m.Path, Manifest: m.URL, Stats: m.Stats,
+		SilentHosts: append([]string{}, m.SilentHosts...),
+		Checks:      append([]event.Check{}, m.Checks...),
+	}
+	if kind == event.PartitionReady {
+		data.Stats.Verdict, data.Checks = event.Pending, []event.Check{}
+	}
+	return event.Event{
+		SpecVersion:     "1.0",
+		ID:              fmt.Sprintf("%s/%s/%d/%s", m.Source, m.Hour, m.Revision, ShortType(kind)),
+		Source:          "/hourgate/" + m.Source,
+		Type:            kind,
+		Subject:         m.Hour.String(),
+		Time:            at.UTC().Truncate(time.Second),
+		DataContentType: "application/json",
+		Data:            data,
+	}
+}
+
+// ShortType is an event type without its prefix. Filters take either form.
+func ShortType(kind event.Type) string { return strings.TrimPrefix(string(kind), "hourgate.") }

@@ -1,0 +1,68 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+// Partition is one of Kafka's.
+type Partition struct {
+	Topic  string `json:"topic"`
+	Number int32  `json:"partition"`
+}
+
+// Label names the partition in messages.
+func (p Partition) Label() string { return fmt.Sprintf("%s/%d", p.Topic, p.Number) }
+
+// Compare orders by topic, then number.
+func (p Partition) Compare(o Partition) int {
+	return cmp.Or(cmp.Compare(p.Topic, o.Topic), cmp.Compare(p.Number, o.Number))
+}
+
+// Position is a place in a partition's log.
+type Position struct {
+	// TopicID is empty where the broker has none.
+	TopicID string `json:"topic_id"`
+	// Epoch grows each time that offsets start again, so that (Epoch, Offset) never repeats.
+	Epoch  int   `json:"epoch"`
+	Offset int64 `json:"offset"`
+}
+
+// Before reports whether p comes earlier in the partition's history than o.
+func (p Position) Before(o Position) bool {
+	return cmp.Or(cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.Offset, o.Offset)) < 0
+}
+
+// Cursor is the first offset of a partition that is not committed.
+type Cursor struct {
+	Partition
+	Position
+}
+
+// Cursors is the gate's view of what is committed, as of an offset in the commits topic. With the
+// commits after that offset it gives the true position of a partition whose group offset is lost.
+type Cursors struct {
+	Versioned
+	CommitsOffset int64    `json:"commits_offset"`
+	Cursors       []Cursor `json:"cursors"`
+}
+
+// Deployment is written once, into a new storage root.
+type Deployment struct {
+	Versioned
+	Name      string `json:"name"`
+	ClusterID string `json:"kafka_cluster_id"`
+}
+
+// Origin is written once, when a source first starts.
+type Origin struct {
+	Versioned
+	Created time.Time     `json:"created"`
+	Fields  config.Fields `json:"fields"`
+	Path    string        `json:"path"`
+	// Start lists the partitions of that day. Any other is read from its beginning.
+	Start []Cursor `json:"start"`
+}

@@ -1,0 +1,55 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+)
+
+// Status is what the gate knows that no manifest says. It is rewritten at least every
+// StatusHeartbeat, so an older one means that no gate is at work.
+type Status struct {
+	Versioned
+	Source    string    `json:"source"`
+	UpdatedAt time.Time `json:"updated_at"`
+	// Time is the source's time; zero while a partition has yet to report.
+	Time       time.Time         `json:"time,omitzero"`
+	Partitions []PartitionStatus `json:"partitions"`
+	// Open are the hours that are not ready, oldest first.
+	Open []OpenHour `json:"open"`
+	// Revising are the ready hours whose late records wait for the next revision.
+	Revising []Revising `json:"revising"`
+	// Problems need an operator.
+	Problems []string `json:"problems"`
+}
+
+// StatusHeartbeat is the longest that a working gate leaves its status unwritten.
+const StatusHeartbeat = 30 * time.Second
+
+// PartitionStatus is one partition as last reported.
+type PartitionStatus struct {
+	Partition
+	// Committed <= Read <= End.
+	Committed  int64     `json:"committed"`
+	Read       int64     `json:"read"`
+	End        int64     `json:"end"`
+	Time       time.Time `json:"time,omitzero"`
+	Quiet      bool      `json:"quiet"`
+	ReportedAt time.Time `json:"reported_at,omitzero"`
+}
+
+// OpenHour is an hour that is not ready, and why.
+type OpenHour struct {
+	Hour hour.Hour `json:"hour"`
+	// Records are those committed so far.
+	Records int64 `json:"records"`
+	// WaitsFor has one sentence a cause.
+	WaitsFor []string `json:"waits_for"`
+}
+
+// Revising is a ready hour with records in staging.
+type Revising struct {
+	Hour    hour.Hour `json:"hour"`
+	Records int64     `json:"records"`
+	Due     time.Time `json:"due"`
+}

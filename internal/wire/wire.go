@@ -1,0 +1,27 @@
+// Package wire holds the versioned formats in which the roles meet, in Kafka and in storage.
+package wire
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Version is the version of every format in this package.
+const Version = 1
+
+// Versioned is embedded in each stored document. It always writes Version, and reads no other.
+type Versioned struct {
+	Version version `json:"version"`
+}
+
+type version struct{}
+
+func (version) MarshalJSON() ([]byte, error) { return json.Marshal(Version) }
+
+func (*version) UnmarshalJSON(data []byte) error {
+	var got int
+	if err := json.Unmarshal(data, &got); err != nil || got != Version {
+		return fmt.Errorf("format version %.20s, but this hourgate reads version %d: upgrade it", data, Version)
+	}
+	return nil
+}
