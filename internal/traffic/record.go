@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"time"
@@ -134,5 +136,10 @@ func (l *line) analytics(r *random, isPage, mobile bool, page int) {
 	}
 	l.add("https=1;client_port=")
 	l.number(32768 + r.below(28232))
-	l.add(popular(r, cookieStates))
+	l.add(popular(r, cookieStates), ";req_id=")
+	var id [24]byte
+	for i := 0; i < len(id); i += 8 {
+		binary.LittleEndian.PutUint64(id[i:], r.next())
+	}
+	*l = base64.RawURLEncoding.AppendEncode(*l, id[:])
 }
