@@ -187,7 +187,7 @@ func syncParent(name string) error {
 	if err != nil {
 		return unlessAbsent(err)
 	}
-	defer dir.Close()
+	defer func() { _ = dir.Close() }()
 	return dir.Sync()
 }
 

@@ -52,6 +52,8 @@ func openBackend(root string) (Store, error) {
 			return nil, errors.New("a file URL has three slashes and a path, as in file:///srv/data")
 		}
 		return openLocal(u.Path)
+	case "hdfs":
+		return openHDFS(u, defaultTimeouts)
 	default:
 		return nil, fmt.Errorf("unknown scheme %q; give a local path, file:// or hdfs://", u.Scheme)
 	}

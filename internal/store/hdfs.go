@@ -1,0 +1,155 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+type hdfsStore struct {
+	host    string
+	root    string
+	clients *clients
+}
+
+func openHDFS(u *url.URL, limits timeouts) (Store, error) {
+	if u.Hostname() == "" {
+		return nil, errors.New("want hdfs://HOST:PORT/PATH or hdfs://NAMESERVICE/PATH")
+	}
+	options, err := clientOptions(u, limits)
+	if err != nil {
+		return nil, err
+	}
+	cs, err := newClients(options, limits)
+	if err != nil && u.Port() == "" {
+		return nil, fmt.Errorf("connect to HDFS (a nameservice must be defined in HADOOP_CONF_DIR): %w", err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connect to HDFS: %w", err)
+	}
+	return &hdfsStore{host: u.Host, root: path.Join("/", u.Path), clients: cs}, nil
+}
+
+// call runs a step that is safe to repeat, and repeats it across a failover or a lost connection.
+func (s *hdfsStore) call(op, name string, step func(c *client, full string) error) error {
+	full, err := resolve(s.root, name)
+	if err != nil {
+		return err
+	}
+	c, err := s.clients.acquire()
+	if err != nil {
+		return s.failure(op, name, err)
+	}
+	defer c.release()
+	return s.failure(op, name, retry(s.clients.limits.retry, unanswered, func() error { return step(c, full) }))
+}
+
+func (s *hdfsStore) Stat(name string) (info fs.FileInfo, err error) {
+	err = s.call("stat", name, func(c *client, full string) (err error) {
+		info, err = c.Stat(full)
+		return err
+	})
+	return info, err
+}
+
+func (s *hdfsStore) List(dir string) (infos []fs.FileInfo, err error) {
+	err = s.call("list", dir, func(c *client, full string) (err error) {
+		infos, err = c.ReadDir(full)
+		return err
+	})
+	// The namenode compares signed bytes, which puts names beyond ASCII first.
+	slices.SortFunc(infos, func(a, b fs.FileInfo) int { return strings.Compare(a.Name(), b.Name()) })
+	return infos, err
+}
+
+func (s *hdfsStore) MkdirAll(dir string) error { return s.call("mkdir", dir, mkdirAll) }
+
+// mkdirAll makes one level at a time, because HDFS ignores the mode for the parents that it makes.
+func mkdirAll(c *client, full string) error {
+	info, err := c.Stat(full)
+	// HDFS answers "permission denied" for a name below a file, so look higher for that cause too.
+	if full != "/" && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)) {
+		if err := mkdirAll(c, path.Dir(full)); err != nil {
+			return err
+		}
+		if err := c.Mkdir(full, folderMode); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		info, err = c.Stat(full) // Someone else was quicker.
+	}
+	if err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is %w", full, errNotFolder)
+	}
+	return err
+}
+
+// Rename settles a lost reply by the inode's id, which moves with it: if the target has the id
+// that the source had, the rename happened.
+func (s *hdfsStore) Rename(from, to string) error {
+	if _, err := resolveBelow(s.root, from); err != nil {
+		return err
+	}
+	target, err := resolveBelow(s.root, to)
+	if err != nil {
+		return err
+	}
+	var moving fs.FileInfo
+	inDoubt := false
+	return s.call("rename to "+target+" from", from, func(c *client, source string) error {
+		info, err := c.Stat(source)
+		switch {
+		case inDoubt && !unanswered(err) && (err != nil || !sameInode(info, moving)):
+			return arrived(c, moving, target)
+		case err != nil || source == target:
+			return err
+		}
+		moving = info
+		err = c.Rename(source, target)
+		if inDoubt && errors.Is(err, fs.ErrNotExist) { // The first request may have overtaken this one.
+			return arrived(c, moving, target)
+		}
+		inDoubt = inDoubt || unanswered(err)
+		return err
+	})
+}
+
+func arrived(c *client, moving fs.FileInfo, target string) error {
+	info, err := c.Stat(target)
+	if err == nil && !sameInode(info, moving) {
+		return fs.ErrNotExist
+	}
+	return err
+}
+
+func (s *hdfsStore) RemoveAll(name string) error {
+	if _, err := resolveBelow(s.root, name); err != nil {
+		return err
+	}
+	return s.call("remove", name, func(c *client, full string) error { return c.RemoveAll(full) })
+}
+
+func (s *hdfsStore) URL(name string) string { return "hdfs://" + s.host + path.Join(s.root, name) }
+
+func (s *hdfsStore) Close() error {
+	s.clients.close()
+	return nil
+}
+
+func status(info fs.FileInfo) *hdfs.FileStatus { return info.Sys().(*hdfs.FileStatus) }
+
+func sameInode(a, b fs.FileInfo) bool { return status(a).GetFileId() == status(b).GetFileId() }
+
+// refuseErasureCoding stands in for the library, which would read and write striped blocks as if
+// they were plain ones.
+func refuseErasureCoding(info fs.FileInfo) error {
+	if policy := status(info).GetEcPolicy(); policy != nil {
+		return fmt.Errorf("erasure coding (%s) is not supported; use `hdfs ec -setPolicy -replicate`", policy.GetName())
+	}
+	return nil
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/colinmarc/hdfs/v2"
+)
+
+type hdfsWriter struct {
+	store  *hdfsStore
+	client *client // Nil once the file is closed or abandoned.
+	file   *hdfs.FileWriter
+	name   string
+	size   int64
+	err    error // The first failed write. The library would go on, and leave a hole in the file.
+}
+
+func (s *hdfsStore) Create(name string) (Writer, error) {
+	var w Writer
+	var createErr error
+	err := s.call("create", name, func(c *client, full string) error {
+		parent, err := c.Stat(path.Dir(full))
+		if err != nil {
+			return err
+		}
+		if err := refuseErasureCoding(parent); err != nil {
+			return err
+		}
+		// Never repeated: after a lost reply, our own file would look like someone else's.
+		var file *hdfs.FileWriter
+		if file, createErr = c.CreateFile(full, c.defaults.Replication, c.defaults.BlockSize, fileMode); createErr == nil {
+			c.users.Add(1)
+			w = &hdfsWriter{store: s, client: c, file: file, name: name}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w, s.failure("create", name, createErr)
+}
+
+// Write syncs each block as it fills, since the Sync in Close reaches only the last one.
+func (w *hdfsWriter) Write(p []byte) (int, error) {
+	if w.client == nil {
+		return 0, w.store.failure("write", w.name, fs.ErrClosed)
+	}
+	blockSize := w.client.defaults.BlockSize
+	written := 0
+	for w.err == nil && written < len(p) {
+		room := blockSize - w.size%blockSize
+		var n int
+		n, w.err = w.file.Write(p[written:][:min(room, int64(len(p)-written))])
+		written += n
+		w.size += int64(n)
+		if w.err == nil && int64(n) == room {
+			w.err = w.file.Sync()
+		}
+	}
+	return written, w.store.failure("write", w.name, w.err)
+}
+
+func (w *hdfsWriter) Close() error {
+	if w.client == nil {
+		return w.store.failure("close", w.name, fs.ErrClosed)
+	}
+	if err := w.complete(); err != nil {
+		w.Abandon()
+		return w.store.failure("close", w.name, err)
+	}
+	w.release()
+	return nil
+}
+
+func (w *hdfsWriter) complete() error {
+	if w.err != nil {
+		return w.err
+	}
+	if err := w.file.Sync(); err != nil {
+		return err
+	}
+	err := retry(w.store.clients.limits.complete, hdfs.IsErrReplicating, w.file.Close)
+	if hdfs.IsErrReplicating(err) || unanswered(err) {
+		return w.recoverLease()
+	}
+	return err
+}
+
+// recoverLease makes the namenode close a file whose bytes the datanodes have all acknowledged.
+func (w *hdfsWriter) recoverLease() error {
+	full := path.Join(w.store.root, w.name)
+	transient := func(err error) bool { return errors.Is(err, hdfs.ErrReplicating) || unanswered(err) }
+	return retry(w.store.clients.limits.complete, transient, func() error {
+		closed, err := w.client.RecoverLease(full)
+		if err != nil {
+			return err
+		}
+		if !closed {
+			return hdfs.ErrReplicating
+		}
+		info, err := w.client.Stat(full)
+		if err == nil && info.Size() != w.size {
+			return fmt.Errorf("HDFS kept %d of %d bytes", info.Size(), w.size)
+		}
+		return err
+	})
+}
+
+func (w *hdfsWriter) Abandon() {
+	if w.client != nil {
+		_ = w.file.Abandon() // It drops the datanode's connection even when it fails.
+		w.release()
+	}
+}
+
+func (w *hdfsWriter) release() {
+	w.client.release()
+	w.client = nil
+}
