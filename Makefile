@@ -1,0 +1,22 @@
+export CGO_ENABLED := 0
+
+# Narrow a run with, for example: make test-real PACKAGES=./internal/store
+PACKAGES ?= ./...
+
+.PHONY: build demo test test-real lint
+
+build:
+	go build -o bin/hourgate ./cmd/hourgate
+
+demo: build
+	bin/hourgate demo
+
+test:
+	go test $(PACKAGES)
+
+# Against real Kafka and HDFS; see deployments/local/README.md.
+test-real:
+	deployments/local/with-cluster.sh go test -tags real -p 1 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
+
+lint:
+	.ci/lint
