@@ -1,5 +1,7 @@
 package scan
 
+import "bytes"
+
 // Fields names the paths at which a source keeps what the import needs. An empty path is never found.
 type Fields struct{ Time, Host, Process, Sequence string }
 
@@ -23,6 +25,7 @@ type Record struct {
 type Scanner struct {
 	picker                *Picker
 	host, process, method []byte // Room to unescape each.
+	lastTime              timeMemo
 }
 
 const (
@@ -49,7 +52,7 @@ func (s *Scanner) Scan(record []byte, into *Record) error {
 	}
 	into.Host = name(values[hostSlot], &s.host)
 	into.Process = name(values[processSlot], &s.process)
-	into.Time, into.HasTime = values[timeSlot].Time()
+	into.Time, into.HasTime = s.lastTime.read(values[timeSlot])
 	into.Sequence, into.HasSequence = values[sequenceSlot].Uint64()
 	into.BadRequest = string(values[methodSlot].textIn(&s.method)) == "<BADREQ>"
 	if into.BadRequest && into.Sequence == 0 {
@@ -64,4 +67,19 @@ func name(v Value, scratch *[]byte) []byte {
 		return nil
 	}
 	return v.textIn(scratch)
+}
+
+// timeMemo keeps the last time read, since neighbouring records mostly share their second.
+type timeMemo struct {
+	raw    []byte
+	second int64
+	ok     bool
+}
+
+func (m *timeMemo) read(v Value) (int64, bool) {
+	if !bytes.Equal(v.Raw, m.raw) {
+		m.raw = append(m.raw[:0], v.Raw...)
+		m.second, m.ok = v.Time()
+	}
+	return m.second, m.ok
 }

@@ -28,41 +28,34 @@ func stops(word uint64) uint64 {
 	return (quoteOrControl | backslash) &^ word & (each * 0x80)
 }
 
-// nextStop returns the index of the first quote, backslash or control character from i on, or len(b).
-func nextStop(b []byte, i int) int {
-	for ; i+16 <= len(b); i += 16 {
-		pair := (*[16]byte)(b[i : i+16])
-		first, second := stops(binary.LittleEndian.Uint64(pair[:8])), stops(binary.LittleEndian.Uint64(pair[8:]))
-		if first|second != 0 {
-			bit := bits.TrailingZeros64(first)
-			bit += bits.TrailingZeros64(second) & -(bit >> 6) // Only if first is zero; a branch here is unpredictable.
-			return i + bit>>3
-		}
-	}
-	for i < len(b) && b[i] >= ' ' && b[i] != '"' && b[i] != '\\' {
-		i++
-	}
-	return i
-}
-
 // skipString returns the index after the string whose opening quote is at i.
 func skipString(b []byte, i int) int {
-	for i++; ; {
-		i = nextStop(b, i)
-		if at(b, i) == '"' {
+	for i++; i < len(b); {
+		if i+8 <= len(b) {
+			found := stops(binary.LittleEndian.Uint64(b[i : i+8]))
+			if found == 0 {
+				i += 8
+				continue
+			}
+			i += bits.TrailingZeros64(found) >> 3
+		}
+		switch c := b[i]; {
+		case c == '"':
 			return i + 1
-		}
-		if at(b, i) != '\\' {
+		case c < ' ':
 			return failed
-		}
-		if escapes[at(b, i+1)] != 0 {
+		case c != '\\':
+			i++
+		case escapes[at(b, i+1)] != 0:
 			i += 2
-		} else if _, ok := codeUnit(b[i:]); ok {
+		default:
+			if _, ok := codeUnit(b[i:]); !ok {
+				return failed
+			}
 			i += codeUnitBytes
-		} else {
-			return failed
 		}
 	}
+	return failed
 }
 
 func skipNumber(b []byte, i int) int {
