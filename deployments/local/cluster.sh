@@ -30,11 +30,12 @@ EOF
 
 start_seconds=300
 stop_seconds=30
+conf_dir=. # Hadoop finds its configuration on the class path.
 
 # The simple collector and compiler start faster and leave two cores some room for the tests.
 exec_java() {
   local classpath
-  classpath=".:$(jars "$1")/*"
+  classpath="$conf_dir:$(jars "$1")/*"
   shift
   exec java "-Dhourgate.node=$PWD/" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms64m \
     -XX:+ExitOnOutOfMemoryError -Djava.net.preferIPv4Stack=true -cp "$classpath" "$@"
@@ -186,8 +187,9 @@ case $command in
   env) print_env ;;
   topics) exec_java kafka org.apache.kafka.tools.TopicCommand --bootstrap-server "$(bootstrap)" "$@" ;;
   dfs)
-    exec_java hdfs "-Dlog4j.configuration=file:$here/hdfs/log4j.properties" -Dhadoop.log.level=WARN \
-      org.apache.hadoop.fs.FsShell -fs "$(hdfs_url)" "$@"
+    running namenode || die "the namenode is not running; see --help"
+    conf_dir=$dir/namenode
+    exec_java hdfs -Dhadoop.log.level=WARN org.apache.hadoop.fs.FsShell "$@"
     ;;
   run-node) "launch_${1%-*}" "${1#*-}" ;; # What launch runs in the background.
   *) die "unknown command '$command'; see --help" ;;

@@ -25,7 +25,7 @@ dfs.datanode.address=127.0.0.1:$((port + 30 + $1))
 dfs.datanode.ipc.address=127.0.0.1:$((port + 40 + $1))
 dfs.datanode.http.address=127.0.0.1:$((port + 50 + $1))
 
-# A silent datanode gets no new blocks after 5 s and is dead after 30 s, not 10 minutes.
+# A silent datanode is the last choice after 5 s and dead after about 30 s, not 10 minutes.
 dfs.heartbeat.interval=1s
 dfs.namenode.avoid.write.stale.datanode=true
 dfs.namenode.stale.datanode.interval=5000
