@@ -148,8 +148,8 @@ func sameInode(a, b fs.FileInfo) bool { return status(a).GetFileId() == status(b
 // refuseErasureCoding stands in for the library, which would read and write striped blocks as if
 // they were plain ones.
 func refuseErasureCoding(info fs.FileInfo) error {
-	if policy := status(info).GetEcPolicy(); policy != nil {
-		return fmt.Errorf("erasure coding (%s) is not supported; use `hdfs ec -setPolicy -replicate`", policy.GetName())
+	if status(info).GetEcPolicy() != nil {
+		return errors.New("erasure coding is not supported; use `hdfs ec -setPolicy -replicate` on the storage root")
 	}
 	return nil
 }
