@@ -1,0 +1,135 @@
+package stats
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+const encodingVersion = 1
+
+// MarshalText writes base64 of: the version, then for each series its names, counts, untimed numbers
+// and minutes. Integers are varints, and sets are in Roaring's portable format. It compacts s.
+func (s *Sets) MarshalText() ([]byte, error) {
+	var e encoder
+	e.ints(encodingVersion, int64(s.streams))
+	for _, host := range slices.Sorted(maps.Keys(s.hosts)) {
+		for _, series := range s.hosts[host] {
+			e.text(host)
+			e.text(series.process)
+			for _, count := range series.fields() {
+				e.ints(*count)
+			}
+			e.numbers(&series.untimed)
+			e.ints(int64(len(series.minutes)))
+			for _, m := range series.minutes {
+				e.ints(m.first, m.last-m.first)
+				e.numbers(&m.numbers)
+			}
+		}
+	}
+	return base64.StdEncoding.AppendEncode(nil, e.Bytes()), e.err
+}
+
+// UnmarshalText replaces s with what MarshalText wrote.
+func (s *Sets) UnmarshalText(text []byte) error {
+	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	d := decoder{data: data, err: err}
+	if version := d.int(); d.err == nil && version != encodingVersion {
+		return fmt.Errorf("sequence sets have version %d, but this hourgate reads version %d", version, encodingVersion)
+	}
+	*s = Sets{}
+	for streams := d.int(); streams > 0 && d.err == nil; streams-- {
+		series := s.Series(string(d.bytes()), string(d.bytes()))
+		for _, count := range series.fields() {
+			*count = d.int()
+		}
+		s.pieces += d.numbers(&series.untimed)
+		for minutes := d.int(); minutes > 0 && d.err == nil; minutes-- {
+			first := d.int()
+			series.minuteAt(first)
+			m := series.minuteAt(first + d.int())
+			s.pieces += d.numbers(&m.numbers)
+		}
+	}
+	if d.err != nil {
+		return fmt.Errorf("sequence sets are damaged: %w", d.err)
+	}
+	return nil
+}
+
+func (c *counts) fields() []*int64 {
+	return []*int64{&c.rows, &c.untimedRows, &c.unnumberedRows, &c.unusableRows, &c.badRequests, &c.latest}
+}
+
+type encoder struct {
+	bytes.Buffer
+	err error
+}
+
+func (e *encoder) ints(values ...int64) {
+	for _, v := range values {
+		e.Write(binary.AppendVarint(e.AvailableBuffer(), v))
+	}
+}
+
+func (e *encoder) text(text string) {
+	e.ints(int64(len(text)))
+	e.WriteString(text)
+}
+
+func (e *encoder) numbers(n *numbers) {
+	e.ints(int64(len(n.parts)))
+	for _, p := range n.parts {
+		p.lows.RunOptimize()
+		e.ints(int64(p.high), int64(p.lows.GetSerializedSizeInBytes()))
+		_, err := p.lows.WriteTo(e)
+		e.err = errors.Join(e.err, err)
+	}
+}
+
+// decoder returns zeros after its first error.
+type decoder struct {
+	data []byte
+	err  error
+}
+
+var errCut = errors.New("they end too soon")
+
+func (d *decoder) int() int64 {
+	v, size := binary.Varint(d.data)
+	if d.err == nil && size <= 0 {
+		d.err = errCut
+	}
+	if d.err != nil {
+		return 0
+	}
+	d.data = d.data[size:]
+	return v
+}
+
+func (d *decoder) bytes() []byte {
+	size := d.int()
+	if size < 0 || size > int64(len(d.data)) {
+		d.err = errCut
+		return nil
+	}
+	b := d.data[:size]
+	d.data = d.data[size:]
+	return b
+}
+
+func (d *decoder) numbers(n *numbers) (blocks int) {
+	for parts := d.int(); parts > 0 && d.err == nil; parts-- {
+		lows := n.lows(uint32(d.int()))
+		if data := d.bytes(); d.err == nil {
+			d.err = lows.UnmarshalBinary(data)
+			blocks += int(lows.Stats().Containers)
+		}
+	}
+	return blocks
+}

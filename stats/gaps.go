@@ -1,0 +1,96 @@
+package stats
+
+import "math"
+
+// Gap is consecutive numbers of a run that were seen in no hour.
+type Gap struct {
+	Host, Process string
+	First, Last   uint64
+	// From and To are the Unix seconds of the records before and after it, estimated within their minutes.
+	From, To int64
+}
+
+// Count is how many numbers are missing.
+func (g Gap) Count() int64 { return width(g.First, g.Last) }
+
+// Between returns the gap's share of the seconds [start, end), taking its numbers to be evenly
+// spread. The shares of adjacent periods add up to Count exactly.
+func (g Gap) Between(start, end int64) int64 { return g.before(end) - g.before(start) }
+
+func (g Gap) before(second int64) int64 {
+	switch {
+	case second <= g.From:
+		return 0
+	case second > g.To:
+		return g.Count()
+	}
+	passed := (float64(second-g.From) - 0.5) / float64(g.To-g.From)
+	return min(int64(passed*float64(g.Count()+1)), g.Count())
+}
+
+// gaps visits what is missing from each of a stream's runs.
+func (h *history) gaps(s *stream, visit func(Gap)) {
+	var byMinute map[int64]spans
+	report := func(first, last uint64, from, to int64) {
+		layers := []spans{s.loose}
+		if len(s.runs) > 1 {
+			// Where runs meet, a range may have gone to the wrong one, or a number belong to both.
+			if byMinute == nil {
+				byMinute = map[int64]spans{}
+			}
+			for _, m := range s.from(minuteOf(from) - 1) {
+				if m.index() > minuteOf(to)+1 {
+					break
+				}
+				if byMinute[m.index()] == nil {
+					byMinute[m.index()] = m.spans(nil)
+				}
+				layers = append(layers, byMinute[m.index()])
+			}
+		}
+		without(first, last, layers, func(first, last uint64) {
+			visit(Gap{Host: h.host, Process: s.process, First: first, Last: last, From: from, To: to})
+		})
+	}
+	for _, r := range s.runs {
+		head := r.spans[0]
+		if previous, found := h.before(r.begun()); found && head.first > 0 && previous.lowest > head.first && h.couldBeginAtZero(s, r, previous) {
+			report(0, head.first-1, previous.last, head.from)
+		}
+		r.holes(report)
+	}
+}
+
+// holes visits the gaps inside a run, timed by a clock that runs with the numbers.
+func (r *run) holes(visit func(first, last uint64, from, to int64)) {
+	// latestFrom[i] is the latest second of spans[i:].
+	latestFrom := make([]int64, len(r.spans)+1)
+	latestFrom[len(r.spans)] = math.MinInt64
+	for i := len(r.spans) - 1; i >= 0; i-- {
+		latestFrom[i] = max(latestFrom[i+1], r.spans[i].to)
+	}
+	_, clock := r.timeOf(0, math.MinInt64)
+	for i := 1; i < len(r.spans); i++ {
+		from, to := r.timeOf(i, clock)
+		// If all the higher numbers are from earlier minutes, the run has not reached them: they
+		// are long requests whose neighbours are still to come, or the end of an earlier run.
+		if first := r.spans[i-1].last + 1; first < r.spans[i].first && minuteOf(latestFrom[i]) >= minuteOf(clock) {
+			visit(first, r.spans[i].first-1, min(clock, from), from)
+		}
+		clock = to
+	}
+}
+
+// timeOf says when a span was numbered. A few records can carry any time, as a long request or a
+// clock's glitch does, so they move the clock only forward, and not far past the next span.
+func (r *run) timeOf(i int, clock int64) (from, to int64) {
+	const trusted, glitch = 16, 60
+	s := r.spans[i]
+	if width(s.first, s.last) >= trusted {
+		return s.from, s.to
+	}
+	if i+1 < len(r.spans) && s.to > r.spans[i+1].from+glitch {
+		s.from, s.to = min(s.from, r.spans[i+1].from), r.spans[i+1].from
+	}
+	return max(clock, s.from), max(clock, s.to)
+}

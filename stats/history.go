@@ -1,0 +1,120 @@
+package stats
+
+import (
+	"cmp"
+	"slices"
+)
+
+// history is everything known of one host around an hour.
+type history struct {
+	host    string
+	streams []*stream // Sorted by process.
+}
+
+// stream is the history of one process id.
+type stream struct {
+	process string
+	minutes []*minute // Sorted. They may belong to a Sets, and are not to be changed.
+	runs    []*run
+	loose   spans // Seen, but in no run: they fill gaps and make none.
+}
+
+func newHistory(host string, sets []*Sets) *history {
+	h := &history{host: host}
+	byProcess := map[string]*stream{}
+	for _, s := range sets {
+		for _, series := range s.hosts[host] {
+			st := byProcess[series.process]
+			if st == nil {
+				st = &stream{process: series.process}
+				byProcess[series.process] = st
+				h.streams = append(h.streams, st)
+			}
+			st.minutes = append(st.minutes, series.minutes...)
+			for first, last := range series.untimed.ranges() {
+				st.loose = append(st.loose, span{first: first, last: last})
+			}
+		}
+	}
+	slices.SortFunc(h.streams, func(a, b *stream) int { return cmp.Compare(a.process, b.process) })
+	for _, st := range h.streams {
+		st.minutes = oneOfEach(st.minutes)
+		st.findRuns()
+		st.loose = st.loose.coalesced()
+	}
+	return h
+}
+
+// oneOfEach sorts minutes, and joins those that are the same minute.
+func oneOfEach(minutes []*minute) []*minute {
+	slices.SortFunc(minutes, func(a, b *minute) int { return cmp.Compare(a.first, b.first) })
+	joined := minutes[:0]
+	for _, m := range minutes {
+		last := len(joined) - 1
+		if last < 0 || joined[last].index() != m.index() {
+			joined = append(joined, m)
+			continue
+		}
+		both := &minute{first: joined[last].first, last: max(joined[last].last, m.last)}
+		both.numbers.union(&joined[last].numbers)
+		both.numbers.union(&m.numbers)
+		joined[last] = both
+	}
+	return joined
+}
+
+// from returns the stream's minutes from an index on.
+func (s *stream) from(index int64) []*minute {
+	at, _ := slices.BinarySearchFunc(s.minutes, index, func(m *minute, index int64) int { return cmp.Compare(m.index(), index) })
+	return s.minutes[at:]
+}
+
+// before describes the host's last minute with records before an index, over all its processes.
+func (h *history) before(index int64) (previous activity, found bool) {
+	for _, s := range h.streams {
+		earlier := s.minutes[:len(s.minutes)-len(s.from(index))]
+		if len(earlier) == 0 {
+			continue
+		}
+		m := earlier[len(earlier)-1]
+		a := activity{last: m.last, lowest: m.numbers.min(), count: m.numbers.count()}
+		switch {
+		case !found || m.index() > minuteOf(previous.last):
+			previous, found = a, true
+		case m.index() == minuteOf(previous.last):
+			previous = activity{last: max(a.last, previous.last), lowest: min(a.lowest, previous.lowest), count: a.count + previous.count}
+		}
+	}
+	return previous, found
+}
+
+type activity struct {
+	last   int64 // Second.
+	lowest uint64
+	count  int64
+}
+
+// couldBeginAtZero reports whether the host had time, since it was last seen, to count up to the
+// run's first number. An old process that only finishes its requests did not.
+func (h *history) couldBeginAtZero(s *stream, r *run, previous activity) bool {
+	perMinute := previous.count
+	next := s.from(r.begun())
+	for _, m := range next[:min(2, len(next))] {
+		perMinute = max(perMinute, m.numbers.count())
+	}
+	const margin = 4
+	minutes := r.begun() - minuteOf(previous.last) + 1
+	return float64(r.spans[0].first) <= margin*float64(perMinute)*float64(minutes)+disorder
+}
+
+// isRestart reports whether the run took the place of an earlier one of the host.
+func (h *history) isRestart(s *stream, r *run) bool {
+	if r != s.runs[0] {
+		return true
+	}
+	previous, found := h.before(s.minutes[0].index())
+	if !found {
+		return false
+	}
+	return h.couldBeginAtZero(s, r, previous) || startsFromClock(r.spans[0])
+}

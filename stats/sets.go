@@ -1,0 +1,165 @@
+// Package stats keeps mergeable sequence statistics, and finds the numbers that are missing from
+// them. It does no I/O and reads no clock.
+package stats
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+)
+
+// Record is what the statistics need to know about one row.
+type Record struct {
+	// Second is the row's Unix time, if Timed.
+	Second int64
+	Timed  bool
+	// Sequence is the row's number, if Numbered.
+	Sequence   uint64
+	Numbered   bool
+	BadRequest bool
+}
+
+// Sets holds the numbers of many hosts, usually for one hour. The zero value is empty.
+type Sets struct {
+	hosts   map[string][]*Series // Each sorted by process.
+	streams int
+	pieces  int
+}
+
+// Series holds the numbers of one host and process id.
+type Series struct {
+	owner   *Sets
+	process string
+	counts
+	minutes []*minute // Sorted.
+	recent  *minute   // The last one added to.
+	untimed numbers   // Seen, but with no time to place them in a run.
+}
+
+type counts struct {
+	rows, untimedRows, unnumberedRows, unusableRows, badRequests int64
+	latest                                                       int64 // Zero if no row had a time.
+}
+
+// minute is the numbers whose records' times fall in one minute.
+type minute struct {
+	first, last int64 // Seconds.
+	numbers     numbers
+}
+
+func (m *minute) index() int64 { return minuteOf(m.first) }
+
+func minuteOf(second int64) int64 {
+	if second < 0 {
+		second -= 59
+	}
+	return second / 60
+}
+
+// Series returns the series of a host and process id, adding it if need be. Empty means absent.
+func (s *Sets) Series(host, process string) *Series {
+	at, found := s.find(host, process)
+	if !found {
+		if s.hosts == nil {
+			s.hosts = map[string][]*Series{}
+		}
+		s.hosts[host] = slices.Insert(s.hosts[host], at, &Series{owner: s, process: process})
+		s.streams++
+		s.pieces++
+	}
+	return s.hosts[host][at]
+}
+
+func (s *Sets) find(host, process string) (int, bool) {
+	return slices.BinarySearchFunc(s.hosts[host], process, func(e *Series, p string) int { return cmp.Compare(e.process, p) })
+}
+
+// Pieces measures memory: one for each series, each of its minutes, and each block of 65,536
+// numbers that a minute touches.
+func (s *Sets) Pieces() int { return s.pieces }
+
+// Hosts yields each host in order, with the latest second of its rows, or 0 if none had a time.
+func (s *Sets) Hosts() iter.Seq2[string, int64] {
+	return func(yield func(string, int64) bool) {
+		for _, host := range slices.Sorted(maps.Keys(s.hosts)) {
+			var latest int64
+			for _, series := range s.hosts[host] {
+				latest = max(latest, series.latest)
+			}
+			if !yield(host, latest) {
+				return
+			}
+		}
+	}
+}
+
+// Add counts one row.
+func (e *Series) Add(r Record) {
+	e.rows++
+	if r.BadRequest {
+		e.badRequests++
+	}
+	if r.Timed {
+		e.latest = max(e.latest, r.Second)
+	} else {
+		e.untimedRows++
+	}
+	switch {
+	case !r.Numbered:
+		e.unnumberedRows++
+		e.unusableRows++
+	case !r.Timed:
+		e.unusableRows++
+		e.owner.pieces += e.untimed.add(r.Sequence)
+	default:
+		m := e.recent
+		if m == nil || r.Second < m.first || r.Second > m.last {
+			m = e.minuteAt(r.Second)
+			e.recent = m
+		}
+		e.owner.pieces += m.numbers.add(r.Sequence)
+	}
+}
+
+// minuteAt returns the minute of a second, widened to hold it.
+func (e *Series) minuteAt(second int64) *minute {
+	at, found := slices.BinarySearchFunc(e.minutes, minuteOf(second), func(m *minute, index int64) int { return cmp.Compare(m.index(), index) })
+	if !found {
+		e.minutes = slices.Insert(e.minutes, at, &minute{first: second, last: second})
+		e.owner.pieces++
+	}
+	m := e.minutes[at]
+	m.first, m.last = min(m.first, second), max(m.last, second)
+	return m
+}
+
+// Merge adds other to s. It leaves out a series that would be more than maxStreams, or that comes
+// when s has more than maxPieces, and returns how many rows it left out.
+func (s *Sets) Merge(other *Sets, maxStreams, maxPieces int) (leftOut int64) {
+	for _, host := range slices.Sorted(maps.Keys(other.hosts)) {
+		for _, from := range other.hosts[host] {
+			if _, known := s.find(host, from.process); !known && s.streams >= maxStreams || s.pieces > maxPieces {
+				leftOut += from.rows
+				continue
+			}
+			s.Series(host, from.process).merge(from)
+		}
+	}
+	return leftOut
+}
+
+func (e *Series) merge(from *Series) {
+	e.rows += from.rows
+	e.untimedRows += from.untimedRows
+	e.unnumberedRows += from.unnumberedRows
+	e.unusableRows += from.unusableRows
+	e.badRequests += from.badRequests
+	e.latest = max(e.latest, from.latest)
+	e.owner.pieces += e.untimed.union(&from.untimed)
+	for _, m := range from.minutes {
+		e.minuteAt(m.first)
+		into := e.minuteAt(m.last)
+		e.owner.pieces += into.numbers.union(&m.numbers)
+	}
+}
