@@ -1,0 +1,53 @@
+package refine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/hourgate/hourgate/event"
+)
+
+// duplicateTest is asked once about each row, from any goroutine. Of equal rows it lets one through.
+type duplicateTest func(*row) bool
+
+// findDuplicates takes the cheapest way that the hour allows. Equal rows have equal numbers, so only a
+// row whose number repeats, or that has none, is a suspect and needs a fingerprint.
+func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
+	if r.numbersAreUnique() {
+		return func(*row) bool { return false }, nil
+	}
+	suspects, err := r.findSuspects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if suspects.count > r.fingerprints {
+		return r.compareOnDisk(ctx, suspects)
+	}
+	return compareInMemory(suspects), nil
+}
+
+// numbersAreUnique believes the manifest only if its statistics took in every record.
+func (r *run) numbersAreUnique() bool {
+	s := &r.Manifest.Stats
+	overLimit := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool {
+		return c.Name == "limits" && c.Status != event.Pass
+	})
+	return s.CountDuplicate == 0 && s.CountNullSequence == 0 && s.CountActual == r.records && !overLimit
+}
+
+func compareInMemory(suspects *suspects) duplicateTest {
+	var mu sync.Mutex
+	seen := make(map[fingerprint]struct{}, suspects.count)
+	return func(row *row) bool {
+		if !suspects.include(row) {
+			return false
+		}
+		f := row.fingerprint()
+		mu.Lock()
+		defer mu.Unlock()
+		_, again := seen[f]
+		seen[f] = struct{}{}
+		return again
+	}
+}

@@ -1,0 +1,134 @@
+// Package refine rewrites an hour of raw records as typed Parquet, without its true duplicates.
+package refine
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Job is one revision of one hour.
+type Job struct {
+	Store      store.Store
+	Manifest   *wire.Manifest
+	Fields     config.Fields
+	Properties map[string]string // The loader's. No column depends on one.
+	// Dir is an empty folder, relative to the storage root. It receives only *.parquet files.
+	Dir string
+}
+
+// Result accounts for every record: it is one of the Rows or one of the Duplicates.
+type Result struct {
+	Rows, Duplicates int64
+	// Odd counts the values that do not fit their raw column's type, and so are NULL.
+	Odd int64
+}
+
+// limits size a run. Tests shrink them.
+type limits struct {
+	workers int
+	// recordsPerWorker keeps a small hour from becoming many tiny files.
+	recordsPerWorker int64
+	// fileBytes ends an output file, with the row group that passes it.
+	fileBytes int64
+	// numberBytes is the memory for the hour's sequence numbers. Beyond it every row is a suspect.
+	numberBytes uint64
+	// fingerprints is how many are held in memory at once, at about 40 bytes each.
+	fingerprints int64
+}
+
+func defaultLimits() limits {
+	return limits{
+		workers: runtime.GOMAXPROCS(0), recordsPerWorker: 250_000,
+		fileBytes: 256 << 20, numberBytes: 256 << 20, fingerprints: 2 << 20,
+	}
+}
+
+// run is a Job under way.
+type run struct {
+	Job
+	limits
+	records int64
+	parts   atomic.Int64 // How many output files have been begun.
+}
+
+// Run writes the hour into job.Dir. After an error the folder's contents are of no use.
+func Run(ctx context.Context, job Job) (Result, error) { return runWithin(ctx, job, defaultLimits()) }
+
+func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
+	r := &run{Job: job, limits: l}
+	for _, f := range job.Manifest.Files {
+		r.records += f.Records
+	}
+	r.workers = max(1, min(l.workers, len(job.Manifest.Files), int(r.records/l.recordsPerWorker)+1))
+
+	isDuplicate, err := r.findDuplicates(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.write(ctx, isDuplicate)
+}
+
+func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, error) {
+	outputs := make([]output, r.workers)
+	for i := range outputs {
+		outputs[i].run = r
+		defer outputs[i].abandon()
+	}
+	err := r.eachFile(ctx, func(ctx context.Context, worker, file int) error {
+		out := &outputs[worker]
+		return r.eachRow(ctx, file, func(row *row) error {
+			if isDuplicate(row) {
+				out.result.Duplicates++
+				return nil
+			}
+			return out.add(row)
+		})
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	if r.parts.Load() == 0 { // Readers take the schema from a file.
+		if err := outputs[0].begin(); err != nil {
+			return Result{}, err
+		}
+	}
+
+	var total Result
+	for i := range outputs {
+		if err := outputs[i].finish(); err != nil {
+			return Result{}, err
+		}
+		total.Rows += outputs[i].result.Rows
+		total.Duplicates += outputs[i].result.Duplicates
+		total.Odd += outputs[i].result.Odd
+	}
+	return total, nil
+}
+
+// eachFile shares the manifest's files among the workers, and stops at the first error.
+func (r *run) eachFile(ctx context.Context, work func(ctx context.Context, worker, file int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var taken atomic.Int64
+	for worker := range r.workers {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				file := int(taken.Add(1)) - 1
+				if file >= len(r.Manifest.Files) {
+					return nil
+				}
+				if err := work(ctx, worker, file); err != nil {
+					return err
+				}
+			}
+			return context.Cause(ctx)
+		})
+	}
+	return group.Wait()
+}

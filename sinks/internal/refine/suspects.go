@@ -1,0 +1,118 @@
+package refine
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/scan"
+)
+
+// suspects are the rows that may have a twin.
+type suspects struct {
+	count int64
+	// senders is nil if the numbers took too much memory. Then every row is a suspect.
+	senders senders
+}
+
+func (s *suspects) include(r *row) bool {
+	sender, n, ok := r.number()
+	numbers := s.senders[string(sender)]
+	return !ok || numbers == nil || numbers.repeated.Contains(n)
+}
+
+// senders is keyed by host and process.
+type senders map[string]*numbers
+
+type numbers struct{ seen, repeated roaring64.Bitmap }
+
+// senderBytes is roughly what a sender costs before its key and its numbers.
+const senderBytes = 512
+
+var errTooManyNumbers = errors.New("the sequence numbers outgrew their memory")
+
+// findSuspects reads the hour for its numbers alone. Those of a sound hour take one bit each at most,
+// and almost nothing once a stretch is complete.
+func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
+	var mu sync.Mutex
+	hour := senders{}
+	var size uint64
+	err := r.eachFile(ctx, func(ctx context.Context, _, file int) error {
+		found, err := r.numbersOf(ctx, file)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for sender, more := range found {
+			if hour[sender] == nil {
+				hour[sender] = &numbers{}
+				size += senderBytes + uint64(len(sender))
+			} else {
+				size -= hour[sender].size()
+			}
+			hour[sender].merge(more)
+			size += hour[sender].size()
+		}
+		if size > r.numberBytes {
+			return errTooManyNumbers
+		}
+		return nil
+	})
+	if errors.Is(err, errTooManyNumbers) {
+		return &suspects{count: r.records}, nil
+	} else if err != nil {
+		return nil, err
+	}
+
+	s := &suspects{count: r.records, senders: hour}
+	for _, n := range hour {
+		s.count -= int64(n.seen.GetCardinality() - n.repeated.GetCardinality())
+		n.seen = roaring64.Bitmap{}
+	}
+	return s, nil
+}
+
+func (r *run) numbersOf(ctx context.Context, file int) (senders, error) {
+	found := senders{}
+	row := newNumberRow(r.Fields)
+	err := r.eachRecord(ctx, r.Manifest.Files[file], func(record []byte) error {
+		if err := row.read(record); err != nil {
+			return err
+		}
+		sender, n, ok := row.number()
+		if !ok {
+			return nil
+		}
+		own := found[string(sender)]
+		if own == nil {
+			if uint64(len(found)*senderBytes) > r.numberBytes/uint64(r.workers) {
+				return errTooManyNumbers
+			}
+			own = &numbers{}
+			found[string(sender)] = own
+		}
+		if !own.seen.CheckedAdd(n) {
+			own.repeated.Add(n)
+		}
+		return nil
+	})
+	return found, err
+}
+
+// newNumberRow returns a row that picks only what number needs.
+func newNumberRow(f config.Fields) *row {
+	return &row{host: 0, process: 1, sequence: 2, picker: scan.NewPicker([]string{f.Host, f.Process, f.Sequence})}
+}
+
+func (n *numbers) merge(more *numbers) {
+	n.repeated.Or(&more.repeated)
+	n.repeated.Or(roaring64.And(&n.seen, &more.seen))
+	n.seen.Or(&more.seen)
+	n.seen.RunOptimize()
+}
+
+func (n *numbers) size() uint64 { return n.seen.GetSizeInBytes() + n.repeated.GetSizeInBytes() }
