@@ -19,8 +19,8 @@ func BenchmarkRefine(b *testing.B) {
 		name  string
 		stats event.Stats
 	}{
-		{"unique", event.Stats{CountActual: rows}},
-		{"repeats", event.Stats{CountActual: rows, CountDuplicate: 1}},
+		{"unique", event.Stats{Verdict: event.Good, CountActual: rows}},
+		{"repeats", event.Stats{Verdict: event.Good, CountActual: rows, CountDuplicate: 1}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			job.Manifest.Stats = c.stats

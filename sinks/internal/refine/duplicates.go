@@ -27,13 +27,13 @@ func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
 	return compareInMemory(suspects), nil
 }
 
-// numbersAreUnique believes the manifest only if its statistics took in every record.
+// numbersAreUnique believes the manifest only if its statistics took in every record. Where they
+// reached a limit a check has failed, even if an operator then accepted the hour.
 func (r *run) numbersAreUnique() bool {
 	s := &r.Manifest.Stats
-	overLimit := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool {
-		return c.Name == "limits" && c.Status != event.Pass
-	})
-	return s.CountDuplicate == 0 && s.CountNullSequence == 0 && s.CountActual == r.records && !overLimit
+	failed := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool { return c.Status == event.Fail })
+	whole := s.Verdict == event.Good && !failed && s.CountActual == r.records
+	return whole && s.CountDuplicate == 0 && s.CountNullSequence == 0
 }
 
 func compareInMemory(suspects *suspects) duplicateTest {

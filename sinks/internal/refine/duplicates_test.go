@@ -82,10 +82,11 @@ func TestWhenTheManifestIsBelieved(t *testing.T) {
 		limits event.Status
 		rows   int64
 	}{
-		{event.Stats{CountActual: 2}, event.Pass, 2},
-		{event.Stats{CountActual: 2}, event.Fail, 1},
-		{event.Stats{CountActual: 1}, event.Pass, 1},
-		{event.Stats{CountActual: 2, CountDuplicate: 1}, event.Pass, 1},
+		{event.Stats{Verdict: event.Good, CountActual: 2}, event.Pass, 2},
+		{event.Stats{Verdict: event.Pending, CountActual: 2}, event.Pass, 1},
+		{event.Stats{Verdict: event.Good, CountActual: 2}, event.Fail, 1},
+		{event.Stats{Verdict: event.Good, CountActual: 1}, event.Pass, 1},
+		{event.Stats{Verdict: event.Good, CountActual: 2, CountDuplicate: 1}, event.Pass, 1},
 	} {
 		job := newJob(t, 1, `{"sequence":1}`, `{"sequence":1}`)
 		job.Manifest.Stats, job.Manifest.Checks = c.stats, []event.Check{{Name: "limits", Status: c.limits}}

@@ -101,12 +101,11 @@ func TestAFullFileIsFollowedByAnother(t *testing.T) {
 
 func TestASegmentUnlikeItsManifestFailsTheJob(t *testing.T) {
 	for cause, spoil := range map[string]func(Job){
-		"the manifest says 2":        func(j Job) { j.Manifest.Files[1].Records++; j.Manifest.Stats.CountActual++ },
+		"the manifest says 2":        func(j Job) { j.Manifest.Files[1].Records++ },
 		"the manifest says crc32c:0": func(j Job) { j.Manifest.Files[1].Checksum = "crc32c:00000000" },
 		"no such file":               func(j Job) { check(t, j.Store.RemoveAll(j.Manifest.Files[1].Name)) },
 	} {
 		job := newJob(t, 2, `{"sequence":1}`, `{"sequence":2}`)
-		job.Manifest.Stats.CountActual = 2
 		spoil(job)
 		_, err := Run(t.Context(), job)
 		if err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), "1.json.gz") {

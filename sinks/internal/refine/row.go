@@ -28,10 +28,12 @@ type row struct {
 }
 
 func newRow(fields config.Fields, file int) *row {
-	paths := make([]string, len(columns))
-	for i, c := range columns {
+	var paths []string
+	for _, c := range columns {
 		if c.derive == nil {
-			paths[i] = c.Name
+			paths = append(paths, c.Name)
+		} else {
+			paths = append(paths, "")
 		}
 	}
 	slot := func(path string) int {
