@@ -1,0 +1,134 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/fence"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/sinks/internal/launcher"
+)
+
+const (
+	keptAttempts = 20
+	maxErrorSize = 8 << 10
+)
+
+var errTurnedBad = errors.New("the hour turned bad")
+
+// job is a running attempt.
+type job struct {
+	lane     *lane
+	manifest *wire.Manifest
+	receipt  *wire.Receipt
+	kill     context.CancelFunc
+
+	// Its goroutine sets these before it sends on finished.
+	dir    string
+	result launcher.Result
+	err    error
+}
+
+// start records the attempt before it runs, so that no output is ever without a receipt.
+func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Receipt) error {
+	number := 1
+	if r.Revision == m.Revision && r.Last() != nil {
+		number = r.Last().Number + 1
+	} else {
+		r.Failures = 0
+	}
+	r.State, r.Revision, r.Digest, r.RetryAt = wire.LoadRunning, m.Revision, m.Digest(), time.Time{}
+	r.Attempts = append(r.Attempts[max(0, len(r.Attempts)+1-keptAttempts):],
+		wire.Attempt{Revision: m.Revision, Number: number, State: wire.LoadRunning, Started: time.Now().UTC()})
+	if err := o.journal.record(ctx, r); err != nil {
+		return err
+	}
+	o.env.Log.Info("load started", "loader", l.Name, "hour", m.Hour.String(), "revision", m.Revision, "attempt", number)
+
+	ctx, kill := context.WithCancel(ctx)
+	j := &job{lane: l, manifest: m, receipt: r, kill: kill}
+	l.running[m.Hour] = j
+	go func() {
+		defer kill()
+		if j.dir, j.err = o.makeWorkFolder(l); j.err == nil {
+			j.result, j.err = o.launch(ctx, launcher.Job{
+				Loader: l.Name, Type: l.Type, Properties: l.Properties, Fields: o.env.Source.Fields,
+				Manifest: m, Root: o.env.Store.URL("."), Dir: j.dir,
+			}, l.Timeout)
+		}
+		if ctx.Err() != nil {
+			j.err = errTurnedBad // If the term has ended instead, nobody reads this.
+		}
+		o.finished <- j
+	}()
+	return nil
+}
+
+// finish publishes a job's output, then its receipt, then its event.
+func (o *owner) finish(ctx context.Context, j *job) error {
+	l, r := j.lane, j.receipt
+	delete(l.running, r.Hour)
+	o.stale[r.Hour] = true
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	failure := j.err
+	if failure == nil {
+		failure = o.publish(j)
+	}
+	if errors.Is(failure, fence.ErrLost) {
+		return failure
+	}
+	if failure != nil {
+		o.discard(j)
+	}
+
+	var events []event.Event
+	a := r.Last()
+	log := o.env.Log.With("loader", l.Name, "hour", r.Hour.String(), "revision", a.Revision, "attempt", a.Number)
+	switch {
+	case failure == nil:
+		end(r, wire.LoadSucceeded, "")
+		r.State, a.Counts = wire.LoadSucceeded, j.result.Counts
+		events = append(events, j.event(event.LoadSucceeded))
+		log.Info("load succeeded", "took", a.Ended.Sub(a.Started).Round(time.Millisecond))
+	case errors.Is(failure, errTurnedBad):
+		interrupt(r, failure.Error())
+		log.Info("load interrupted", "reason", a.Error)
+	default:
+		end(r, wire.LoadFailed, failure.Error())
+		r.State = wire.LoadFailed
+		if r.Failures++; r.Failures <= l.Retries {
+			r.State, r.RetryAt = wire.LoadRetrying, a.Ended.Add(o.pace.retryAfter(r.Failures))
+		}
+		events = append(events, j.event(event.LoadFailed))
+		log.Error("load failed", "error", a.Error, "retries_left", max(0, l.Retries+1-r.Failures))
+	}
+	o.metrics.ended(l, a)
+	return o.journal.record(ctx, r, events...)
+}
+
+func end(r *wire.Receipt, state wire.LoadState, why string) {
+	a := r.Last()
+	a.State, a.Ended = state, time.Now().UTC()
+	a.Error = strings.ToValidUTF8(why[:min(len(why), maxErrorSize)], "\uFFFD")
+}
+
+// interrupt uses up no retry: the job did nothing wrong.
+func interrupt(r *wire.Receipt, why string) {
+	end(r, wire.LoadInterrupted, why)
+	r.State, r.RetryAt = wire.LoadRetrying, r.Last().Ended
+}
+
+// event has a unique id because revisions only grow, and so do the attempts within one.
+func (j *job) event(kind event.Type) event.Event {
+	a := j.receipt.Last()
+	e := j.manifest.Event(kind, a.Ended)
+	e.ID += fmt.Sprintf("/%s/%d", j.lane.Name, a.Number)
+	e.Data.Loader, e.Data.Attempt, e.Data.Error = j.lane.Name, a.Number, a.Error
+	return e
+}

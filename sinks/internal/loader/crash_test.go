@@ -1,0 +1,109 @@
+package loader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/fence"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/sinks/internal/launcher"
+)
+
+var errKilled = errors.New("killed")
+
+// mortal dies just before or just after a rename, which is how every change becomes visible.
+type mortal struct {
+	store.Store
+	steps atomic.Int64
+}
+
+func (m *mortal) Rename(from, to string) error {
+	if m.steps.Add(-1) < 0 {
+		return errKilled
+	}
+	err := m.Store.Rename(from, to)
+	if m.steps.Add(-1) < 0 {
+		return errKilled
+	}
+	return err
+}
+
+func (m *mortal) RemoveAll(name string) error {
+	if m.steps.Load() < 0 {
+		return errKilled
+	}
+	return m.Store.RemoveAll(name)
+}
+
+// The story is a reload whose first attempt fails.
+func TestDeathAtEveryStep(t *testing.T) {
+	for step, died := int64(0), true; died && !t.Failed(); step++ {
+		died = false
+		t.Run(fmt.Sprint(step), func(t *testing.T) {
+			w := newWorld(t)
+			w.write(noon, 1, 1, event.Good)
+			check(w.instance(w.succeed).Finish(t.Context()))
+			w.write(noon, 2, 2, event.Good)
+			launch := func(ctx context.Context, job launcher.Job, limit time.Duration) (launcher.Result, error) {
+				if w.receiptOf("refine", noon).Failures == 0 {
+					return launcher.Result{}, errors.New("no")
+				}
+				return w.succeed(ctx, job, limit)
+			}
+
+			doomed, disk := w.instance(launch), &mortal{Store: w.Store}
+			disk.steps.Store(step)
+			doomed.env.Store = disk
+			err := doomed.Finish(t.Context())
+			if died = errors.Is(err, errKilled); !died && (err != nil || step == 0) {
+				t.Fatalf("got %v", err)
+			}
+			if files := w.list(w.Names.InTable(layout.RefinedTable, noon)); files != nil && (len(files) != 2 || files[0] != "_SUCCESS") {
+				t.Errorf("half-written output: %q", files)
+			}
+
+			check(w.instance(launch).Finish(t.Context()))
+			w.wantOutput(noon, "_SUCCESS", "r2")
+			var want []string
+			var outcomes []wire.LoadState
+			for _, a := range w.await(noon, 2, wire.LoadSucceeded).Attempts {
+				if a.State != wire.LoadInterrupted {
+					outcomes = append(outcomes, a.State)
+					want = append(want, fmt.Sprintf("T12/%d/load-%s/refine/%d", a.Revision, a.State, a.Number))
+				}
+			}
+			if !slices.Equal(outcomes, []wire.LoadState{wire.LoadSucceeded, wire.LoadFailed, wire.LoadSucceeded}) {
+				t.Errorf("got attempts %q", outcomes)
+			}
+			w.wantEvents(want...)
+			if left := w.list(w.Names.LoadWork()); left != nil {
+				t.Errorf("work folders are left: %q", left)
+			}
+		})
+	}
+}
+
+func TestAPausedOwnerCannotReplaceNewerOutput(t *testing.T) {
+	w := newWorld(t)
+	w.write(noon, 1, 1, event.Good)
+	paused := w.instance(func(ctx context.Context, job launcher.Job, limit time.Duration) (launcher.Result, error) {
+		w.write(noon, 2, 2, event.Good)
+		check(w.instance(w.succeed).Finish(ctx))
+		check(w.Store.MkdirAll(job.Dir)) // The successor swept it, and a job may make it again.
+		return w.succeed(ctx, job, limit)
+	})
+	if err := paused.Finish(t.Context()); !errors.Is(err, fence.ErrLost) {
+		t.Errorf("got %v", err)
+	}
+	w.wantOutput(noon, "_SUCCESS", "r2")
+	w.await(noon, 2, wire.LoadSucceeded)
+	w.wantEvents("T12/2/load-succeeded/refine/1")
+}

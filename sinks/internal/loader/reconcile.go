@@ -1,0 +1,101 @@
+package loader
+
+import (
+	"context"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// standing is what the gate says of an hour.
+type standing struct {
+	latest *wire.Manifest
+	// bad is the last verdict given. It outlasts a revision whose checks are still running.
+	bad bool
+}
+
+func (s standing) forbids(l *lane) bool { return s.bad && l.When != config.WhenReady }
+
+func (s standing) allows(l *lane) bool {
+	return s.latest.Verdict() == event.Good || l.When == config.WhenReady
+}
+
+func (o *owner) standing(h hour.Hour) (standing, error) {
+	latest, err := o.catalog.Latest(h)
+	judged := latest
+	for err == nil && judged != nil && judged.Verdict() == event.Pending {
+		judged, err = o.catalog.Manifest(h, judged.Revision-1)
+	}
+	return standing{latest: latest, bad: judged != nil && judged.Verdict() == event.Bad}, err
+}
+
+// read returns one receipt for each lane, blank if it has none, or no receipts if the hour is not ready.
+func (o *owner) read(h hour.Hour) (standing, []*wire.Receipt, error) {
+	s, err := o.standing(h)
+	if err != nil || s.latest == nil {
+		return s, nil, err
+	}
+	receipts := make([]*wire.Receipt, len(o.lanes))
+	for i, l := range o.lanes {
+		if receipts[i], err = o.catalog.Receipt(l.Name, h); err != nil {
+			return s, nil, err
+		}
+		if receipts[i] == nil {
+			receipts[i] = &wire.Receipt{Loader: l.Name, Source: o.env.Source.Name, Hour: h}
+		}
+	}
+	return s, receipts, nil
+}
+
+// reconcile is the whole schedule, for one loader and one hour.
+func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Receipt) error {
+	h, m := r.Hour, s.latest
+	if j := l.running[h]; j != nil {
+		// A job for an older good revision may finish, or a trickle of late records would starve a
+		// slow loader. The hour is compared again when it ends.
+		if s.forbids(l) {
+			j.kill()
+		}
+		return nil
+	}
+	delete(l.waiting, h)
+	delete(l.gaveUp, h)
+	if r.State == wire.LoadRunning { // An earlier owner's.
+		interrupt(r, "the instance that ran it stopped, or handed the source on")
+		if err := o.journal.record(ctx, r); err != nil {
+			return err
+		}
+	}
+
+	tried := r.Last() != nil
+	switch {
+	case s.forbids(l) && tried && r.State != wire.LoadWithdrawn:
+		return o.withdraw(ctx, l, r)
+	case !s.allows(l), h < l.first && !tried:
+	case r.Loaded(m):
+		o.metrics.loaded(l, h)
+	case r.GaveUp(m):
+		l.gaveUp[h] = true
+	case r.Revision == m.Revision && time.Now().Before(r.RetryAt):
+		l.waiting[h] = r.RetryAt
+	case l.room() <= 0:
+		l.waiting[h] = time.Now()
+	default:
+		return o.start(ctx, l, m, r)
+	}
+	return nil
+}
+
+// withdraw lowers the flag whatever the receipt says: a crash may have come between publishing and
+// recording it, and a failed reload leaves the older output in place.
+func (o *owner) withdraw(ctx context.Context, l *lane, r *wire.Receipt) error {
+	if err := o.lowerSuccess(l, r.Hour); err != nil {
+		return err
+	}
+	o.env.Log.Warn("load withdrawn: the hour has turned bad", "loader", l.Name, "hour", r.Hour.String())
+	r.State, r.RetryAt = wire.LoadWithdrawn, time.Time{}
+	return o.journal.record(ctx, r)
+}
