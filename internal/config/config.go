@@ -41,3 +41,13 @@ func Default() *Config {
 		HTTP:  HTTP{Listen: "127.0.0.1:9640"},
 	}
 }
+
+// Source returns the source with a name, or nil.
+func (c *Config) Source(name string) *Source {
+	for i := range c.Sources {
+		if c.Sources[i].Name == name {
+			return &c.Sources[i]
+		}
+	}
+	return nil
+}
