@@ -1,7 +1,6 @@
 package kafka
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -20,13 +19,20 @@ type Fetched struct {
 // Empty reports whether the broker had nothing to send.
 func (f *Fetched) Empty() bool { return len(f.response.RecordBatches) == 0 }
 
+// Peek is Each without moving the Reader.
+func (f *Fetched) Peek(visit func([]*kgo.Record) error) error {
+	unmoved := *f.reader
+	defer func() { *f.reader = unmoved }()
+	return f.Each(visit)
+}
+
 // Each decodes one batch at a time into reused buffers, so that memory follows the size of a batch
 // and not of a fetch. See Reader.Fetch.
 func (f *Fetched) Each(visit func([]*kgo.Record) error) error {
 	b := buffers.Get().(*decodeBuffers)
 	defer b.release()
 	r, one, rest := f.reader, *f.response, f.response.RecordBatches
-	slices.SortFunc(one.AbortedTransactions, func(a, b abortedTransaction) int { return cmp.Compare(a.FirstOffset, b.FirstOffset) })
+	one.AbortedTransactions = slices.Clone(one.AbortedTransactions)
 	for {
 		const header = 12 // The base offset, and the length of what follows.
 		if len(rest) < header {

@@ -64,22 +64,30 @@ func (a *Announcer) Announce(ctx context.Context, number, offset int64, events [
 	return nil
 }
 
-// Resume announces a batch that an earlier owner stored. Without a mark, the topic is searched.
-func (a *Announcer) Resume(ctx context.Context, number, offset int64, events []event.Event) error {
-	if len(events) > 0 && a.announced < 0 {
-		found := errors.New("found")
-		err := a.cluster.Events(ctx, a.topic, EventsFrom{}, func(_ int64, value []byte) error {
-			var e struct{ ID string }
-			if json.Unmarshal(value, &e) == nil && e.ID == events[0].ID {
-				return found
-			}
-			return nil
-		})
-		if errors.Is(err, found) {
-			return nil
-		} else if err != nil {
-			return err
+// Announced reports whether a batch that an earlier owner stored got through. Without a mark, the
+// topic is searched.
+func (a *Announcer) Announced(ctx context.Context, number int64, events []event.Event) (bool, error) {
+	if len(events) == 0 || a.announced >= 0 {
+		return number <= a.announced, nil
+	}
+	found := errors.New("found")
+	err := a.cluster.Events(ctx, a.topic, EventsFrom{}, func(_ int64, value []byte) error {
+		var e struct{ ID string }
+		if json.Unmarshal(value, &e) == nil && e.ID == events[0].ID {
+			return found
 		}
+		return nil
+	})
+	if errors.Is(err, found) {
+		return true, nil
+	}
+	return false, err
+}
+
+// Resume announces a batch that an earlier owner stored, unless it got through.
+func (a *Announcer) Resume(ctx context.Context, number, offset int64, events []event.Event) error {
+	if done, err := a.Announced(ctx, number, events); done || err != nil {
+		return err
 	}
 	return a.Announce(ctx, number, offset, events)
 }

@@ -31,6 +31,29 @@ type Manifest struct {
 	Stats       event.Stats   `json:"stats"`
 	Checks      []event.Check `json:"checks"`
 	SilentHosts []string      `json:"silent_hosts"`
+	Findings    Findings      `json:"findings"`
+}
+
+// Findings is what the checks need besides Stats.
+type Findings struct {
+	// Unusable counts the rows that lack a time, a number or both.
+	Unusable int64 `json:"unusable"`
+	// Unmeasured counts the rows that landed but are in no figure, because a limit was reached.
+	Unmeasured int64 `json:"unmeasured"`
+	// Breaks says in words which offsets the hour may lack or repeat.
+	Breaks []string `json:"breaks,omitempty"`
+	// Losers are the hosts that miss the most, the worst first.
+	Losers []HostCount `json:"losers,omitempty"`
+	// SilentCount is how many hosts are silent; SilentHosts names only so many. SilentPercent is
+	// their share of the usual traffic.
+	SilentCount   int     `json:"silent_count"`
+	SilentPercent float64 `json:"silent_percent"`
+}
+
+// HostCount is a number of one host's records.
+type HostCount struct {
+	Host  string `json:"host"`
+	Count int64  `json:"count"`
 }
 
 // Cause says why a revision was made.

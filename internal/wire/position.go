@@ -46,8 +46,15 @@ type Cursor struct {
 // commits after that offset it gives the true position of a partition whose group offset is lost.
 type Cursors struct {
 	Versioned
-	CommitsOffset int64    `json:"commits_offset"`
-	Cursors       []Cursor `json:"cursors"`
+	Commits CommitsPosition `json:"commits"`
+	Cursors []Cursor        `json:"cursors"`
+}
+
+// CommitsPosition is where a reader of a commits topic goes on.
+type CommitsPosition struct {
+	TopicID string    `json:"topic_id"`
+	Offset  int64     `json:"offset"`
+	Begun   Assembler `json:"begun"`
 }
 
 // Deployment is written once, into a new storage root.
@@ -65,4 +72,14 @@ type Origin struct {
 	Path    string        `json:"path"`
 	// Start lists the partitions of that day. Any other is read from its beginning.
 	Start []Cursor `json:"start"`
+}
+
+// StartOf returns where a partition is read from if nothing of it has been committed.
+func (o *Origin) StartOf(p Partition) Position {
+	for _, c := range o.Start {
+		if c.Partition == p {
+			return c.Position
+		}
+	}
+	return Position{}
 }

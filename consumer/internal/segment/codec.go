@@ -1,0 +1,65 @@
+package segment
+
+import (
+	"bytes"
+	"runtime"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+// Codec compresses chunks, with one encoder for each core. It is safe for concurrent use.
+type Codec struct {
+	// Extension ends a file's name.
+	Extension string
+	encoders  chan encoder
+}
+
+type encoder func(chunk []byte, out *bytes.Buffer) error
+
+// NewCodec takes config.Gzip or config.Zstd.
+func NewCodec(compression string) *Codec {
+	c, newEncoder := &Codec{Extension: "gz", encoders: make(chan encoder, runtime.GOMAXPROCS(0))}, newGzip
+	if compression == config.Zstd {
+		c.Extension, newEncoder = "zst", newZstd
+	}
+	for range cap(c.encoders) {
+		c.encoders <- newEncoder()
+	}
+	return c
+}
+
+// compress gives up the encoder before it calls write, which may be slow.
+func (c *Codec) compress(chunk []byte, write func(*bytes.Buffer) error) error {
+	buffer := chunks.Get().(*[]byte)
+	defer chunks.Put(buffer)
+	out := bytes.NewBuffer((*buffer)[:0])
+	encode := <-c.encoders
+	err := encode(chunk, out)
+	c.encoders <- encode
+	if err != nil {
+		return err
+	}
+	return write(out)
+}
+
+func newGzip() encoder {
+	w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed) // Only a wrong level fails.
+	return func(chunk []byte, out *bytes.Buffer) error {
+		w.Reset(out)
+		if _, err := w.Write(chunk); err != nil {
+			return err
+		}
+		return w.Close()
+	}
+}
+
+func newZstd() encoder {
+	w, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(chunkSize)) // Only a wrong option fails.
+	return func(chunk []byte, out *bytes.Buffer) error {
+		_, err := out.Write(w.EncodeAll(chunk, out.AvailableBuffer()))
+		return err
+	}
+}

@@ -1,0 +1,111 @@
+package consumer
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/consumer/internal/segment"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// maxBuffered bounds the buffers of one partition's open segments, between batches.
+const maxBuffered = 2 << 20
+
+// land is the hot path. It returns how many messages it took.
+func (w *worker) land(ctx context.Context, fetched *kafka.Fetched, now time.Time) (landed int, err error) {
+	if fetched.Empty() {
+		return 0, nil
+	}
+	if known, err := w.findTime(fetched, now); !known || err != nil {
+		return 0, err
+	}
+	err = fetched.Each(func(records []*kgo.Record) error {
+		for _, r := range records {
+			if w.tally.Full() {
+				if err := w.commit(ctx, r.Offset); err != nil {
+					return err
+				}
+			}
+			if err := w.landOne(r, now); err != nil {
+				return err
+			}
+		}
+		landed += len(records)
+		return w.limitBuffers()
+	})
+	return landed, err
+}
+
+func (w *worker) landOne(r *kgo.Record, now time.Time) error {
+	place := w.tally.Add(r.Value, r.Offset, r.Timestamp, now)
+	if place.Slot == len(w.segments) {
+		name := layout.SegmentName{Topic: w.partition.Topic, Partition: w.partition.Number, Epoch: w.committed.Epoch, From: w.committed.Offset}
+		nonce := strings.ToLower(rand.Text()[:10])
+		w.segments = append(w.segments, segment.NewWriter(w.Store, path.Join(w.Names.Staging(), name.With(nonce, w.codec.Extension)), w.codec))
+	}
+	if place.Quarantine == nil {
+		return w.segments[place.Slot].Append(r.Value, place.LineBreaks)
+	}
+	line, err := json.Marshal(wire.Quarantined{Partition: w.partition, Offset: r.Offset, Reason: place.Quarantine.Error(), Value: r.Value})
+	if err != nil {
+		return err
+	}
+	return w.segments[place.Slot].Append(line, false)
+}
+
+// findTime gives a new partition a time by which to place messages that have none of their own. It
+// reports false while it is worth waiting for a record that has one.
+func (w *worker) findTime(fetched *kafka.Fetched, now time.Time) (bool, error) {
+	if second := w.tally.Time(now); second != 0 {
+		w.anyTime.Store(second)
+		return true, nil
+	}
+	var second int64
+	err := fetched.Peek(func(records []*kgo.Record) error {
+		for i := 0; i < len(records) && second == 0; i++ {
+			second = w.tally.TimeOf(records[i].Value, now)
+		}
+		return nil
+	})
+	if second != 0 {
+		w.anyTime.Store(second)
+	} else {
+		second = w.anyTime.Load()
+	}
+	w.tally.Assume(second)
+	return second != 0 || w.Whole || now.Sub(w.started) >= w.Source.Readiness.IdleAfter, err
+}
+
+func (w *worker) limitBuffers() error {
+	buffered := 0
+	for _, s := range w.segments {
+		if buffered += s.Memory(); buffered > maxBuffered {
+			buffered -= s.Memory()
+			if err := s.Shrink(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w *worker) size() (size int64) {
+	for _, s := range w.segments {
+		size += s.Size()
+	}
+	return size
+}
+
+func (w *worker) abandon() {
+	for _, s := range w.segments {
+		s.Abandon()
+	}
+}

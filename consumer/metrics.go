@@ -1,0 +1,68 @@
+package consumer
+
+import (
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+type metrics struct {
+	records, quarantined, bytes, commits prometheus.Counter
+
+	mutex sync.Mutex
+	lags  map[wire.Partition]int64 // Only of partitions that this instance owns, so that sums are right.
+}
+
+func newMetrics(registry prometheus.Registerer) *metrics {
+	with := promauto.With(registry)
+	counter := func(name, help string) prometheus.Counter {
+		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
+	m := &metrics{
+		records:     counter("hourgate_records_total", "Records that this instance has committed to segments."),
+		quarantined: counter("hourgate_quarantined_records_total", "Messages that this instance has put in quarantine."),
+		bytes:       counter("hourgate_segment_bytes_total", "Compressed bytes that this instance has committed."),
+		commits:     counter("hourgate_commits_total", "Commits of this instance."),
+		lags:        map[wire.Partition]int64{},
+	}
+	with.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "hourgate_consumer_lag_records", Help: "Offsets not yet read in the partitions that this instance owns.",
+	}, m.lag)
+	return m
+}
+
+func (m *metrics) committed(c *wire.Commit) {
+	m.commits.Inc()
+	for _, s := range c.Segments {
+		m.bytes.Add(float64(s.File.Bytes))
+		if s.Sets != nil {
+			m.records.Add(float64(s.File.Records))
+		} else {
+			m.quarantined.Add(float64(s.File.Records))
+		}
+	}
+}
+
+func (m *metrics) setLag(p wire.Partition, lag int64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.lags[p] = max(lag, 0)
+}
+
+func (m *metrics) forget(p wire.Partition) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	delete(m.lags, p)
+}
+
+func (m *metrics) lag() (total float64) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, lag := range m.lags {
+		total += float64(lag)
+	}
+	return total
+}

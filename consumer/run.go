@@ -1,0 +1,39 @@
+// Package consumer lands a source's records in staging, exactly once, and tells the gate of them.
+package consumer
+
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hourgate/hourgate/consumer/internal/segment"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// source is what the workers of one source share.
+type source struct {
+	*role.Env
+	codec   *segment.Codec
+	metrics *metrics
+	// anyTime is the time of some partition, for one that has none of its own yet.
+	anyTime atomic.Int64
+}
+
+// Run imports this instance's share of the partitions until ctx ends, then commits and leaves.
+// With env.Whole it imports all of them, and returns when they are committed to their ends.
+func Run(ctx context.Context, env *role.Env) error {
+	s := &source{Env: env, codec: segment.NewCodec(env.Source.Compression), metrics: newMetrics(env.Metrics)}
+	if env.Whole {
+		group, ctx := errgroup.WithContext(ctx)
+		for _, start := range env.Origin.Start {
+			group.Go(func() error { return s.work(ctx, start.Partition, nil) })
+		}
+		return group.Wait()
+	}
+	return env.Kafka.Share(ctx, env.Log, env.Names.Group(role.Consumer), env.Source.Topics, func(ctx context.Context, p wire.Partition) {
+		defer s.metrics.forget(p)
+		env.Keep(ctx, role.Consumer, p.Label(), func(ctx context.Context, task *role.Task) error { return s.work(ctx, p, task) })
+	})
+}

@@ -1,0 +1,158 @@
+package consumer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hourgate/hourgate/consumer/internal/segment"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+const (
+	fetchWait = 500 * time.Millisecond
+	// linger lets records gather at the end of the log, since a fetch costs as much as 20 of them.
+	linger = 100 * time.Millisecond
+)
+
+// worker imports one partition. Only its own goroutine touches it. After any error it is thrown
+// away with its open segments, and a new one starts from the mark that Kafka holds.
+type worker struct {
+	*source
+	partition  wire.Partition
+	transactor *kafka.Transactor
+	reader     *kafka.Reader
+
+	// Offsets from committed.Offset up to reader.Next are in tally and segments, and not yet safe.
+	committed wire.Position
+	tally     *tally.Tally
+	segments  []*segment.Writer // By the tally's slots.
+
+	started    time.Time
+	idleSince  time.Time // Zero unless the broker has confirmed since then that there is no new record.
+	reportedAt time.Time
+}
+
+// work returns nil after its last commit: when ctx ends or, in a replay, the log does.
+func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) error {
+	transactor, mark, err := s.Kafka.Claim(ctx, s.Names.Group(role.Consumer), p)
+	if err != nil {
+		return err
+	}
+	defer transactor.Close()
+	reader, err := s.Kafka.Read(ctx, p)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	reader.MaxBytes = int32(s.Source.Limits.FetchSize)
+	w := &worker{source: s, partition: p, transactor: transactor, reader: reader, started: time.Now()}
+	defer w.abandon()
+	if err := w.resume(ctx, mark); err != nil {
+		return err
+	}
+	for ctx.Err() == nil && (!s.Whole || !reader.AtEnd()) {
+		if err := w.step(ctx, task); err != nil {
+			return err
+		}
+	}
+	if errors.Is(context.Cause(ctx), kafka.ErrEvicted) {
+		return nil
+	}
+	return w.commit(ctx, w.reader.Next)
+}
+
+func (w *worker) step(ctx context.Context, task *role.Task) error {
+	fetched, err := w.reader.Prefetch(ctx, fetchWait)
+	if err != nil {
+		w.idleSince = time.Time{}
+		return w.fetchFailed(ctx, task, err)
+	}
+	now, before, from := time.Now(), w.committed, w.reader.Next
+	landed, err := w.land(ctx, fetched, now)
+	if err != nil {
+		return err
+	}
+	if landed > 0 || !w.reader.AtEnd() {
+		w.idleSince = time.Time{}
+	}
+	if w.idleSince.IsZero() && w.reader.AtEnd() {
+		w.idleSince = now
+	}
+	w.metrics.setLag(w.partition, w.reader.End-w.reader.Next)
+
+	onlyMarkers := w.tally.Empty() && w.idle(now) >= w.Source.Readiness.IdleAfter
+	if w.tally.Due(w.size(), now) || onlyMarkers {
+		if err := w.commit(ctx, w.reader.Next); err != nil {
+			return err
+		}
+	}
+	if w.Whole {
+		return nil
+	}
+	w.report(ctx, now)
+	// Reading alone is no proof of health after a failed write: that takes a write.
+	if w.tally.Empty() || w.committed != before || w.size() > 0 {
+		task.Working()
+	}
+	if !fetched.Empty() && (w.reader.AtEnd() || w.reader.Next == from) {
+		time.Sleep(linger)
+	}
+	return nil
+}
+
+// fetchFailed keeps the open segments through an outage of the partition's brokers.
+func (w *worker) fetchFailed(ctx context.Context, task *role.Task, err error) error {
+	var truncated *kafka.TruncatedError
+	switch {
+	case ctx.Err() != nil:
+		return nil
+	case errors.As(err, &truncated):
+		return w.truncated(ctx, truncated.To)
+	case errors.Is(err, kafka.ErrOutOfRange):
+		return w.outOfRange(ctx, err)
+	case errors.Is(err, kafka.ErrRemade):
+		return errors.Join(err, w.commit(ctx, w.reader.Next))
+	case w.Whole:
+		return err
+	}
+	task.Failed(ctx, err)
+	return nil
+}
+
+func (w *worker) idle(now time.Time) time.Duration {
+	if w.idleSince.IsZero() {
+		return 0
+	}
+	return now.Sub(w.idleSince)
+}
+
+// report may fail without harm: the gate waits for the next one.
+func (w *worker) report(ctx context.Context, now time.Time) {
+	every := min(5*time.Second, w.Source.Readiness.IdleAfter/4)
+	if w.tally.Urgent() {
+		every = min(every, time.Second)
+	}
+	if now.Sub(w.reportedAt) < every {
+		return
+	}
+	w.reportedAt = now
+	r := w.tally.Report(now)
+	r.Partition, r.From = w.partition, w.committed
+	r.Next, r.End, r.Idle = w.reader.Next, w.reader.End, w.idle(now)
+	message := &wire.Message{Report: r}
+	records, err := message.Records(w.Names.CommitsTopic())
+	if len(records) > 1 {
+		r.Preview = nil // The next commit has the same numbers.
+		records, err = message.Records(w.Names.CommitsTopic())
+	}
+	if err == nil {
+		err = w.Kafka.Send(ctx, records...)
+	}
+	if err != nil && ctx.Err() == nil {
+		w.Log.Warn("progress report not sent", "partition", w.partition.Label(), "error", err)
+	}
+}

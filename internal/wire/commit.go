@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// Message is one entry of a commits topic. Exactly one of its parts is set.
+type Message struct {
+	Versioned
+	Commit *Commit `json:"commit,omitempty"`
+	Report *Report `json:"report,omitempty"`
+}
+
+// Progress is what commits and reports have in common.
+type Progress struct {
+	Partition
+	// From is the previous commit's To.
+	From Position `json:"from"`
+	// Time is the partition's time, and FirstTime its time at the first records that this owner read,
+	// or read after a break. Both are Unix seconds, and 0 if unknown.
+	Time      int64     `json:"time"`
+	FirstTime int64     `json:"first_time"`
+	At        time.Time `json:"at"`
+}
+
+// Commit says that the offsets [From, To) are in these segments, or, with a Break, in none.
+type Commit struct {
+	Progress
+	To       Position  `json:"to"`
+	Segments []Segment `json:"segments,omitempty"`
+	// Break says in words why the partition goes on at To.
+	Break string `json:"break,omitempty"`
+}
+
+// Segment is a file in staging, with its statistics.
+type Segment struct {
+	Hour hour.Hour `json:"hour"`
+	File File      `json:"file"`
+	// Sets is nil for a quarantine file.
+	Sets *stats.Sets `json:"sets,omitempty"`
+	// Malformed counts the messages of a quarantine file that were not records.
+	Malformed int64 `json:"malformed,omitempty"`
+}
+
+// Report describes the offsets [From, Next), which are read but not committed. That is a fact about
+// the log whoever states it, so reports need no transaction.
+type Report struct {
+	Progress
+	// Next is the first offset not read, and End the log's end.
+	Next int64 `json:"next"`
+	End  int64 `json:"end"`
+	// Idle is how long the broker had been confirming, as of At, that there is no new record.
+	Idle time.Duration `json:"idle_ns"`
+	// Uncommitted counts the messages of each hour.
+	Uncommitted map[hour.Hour]int64 `json:"uncommitted,omitempty"`
+	// Preview holds each host's records from the start of an hour to its first one past the grace,
+	// as far as no earlier report did. They show that the host has left the hour before, and
+	// whether numbers are missing at the edge, without waiting for the next commit.
+	Preview map[hour.Hour]*stats.Sets `json:"preview,omitempty"`
+}
+
+// Quarantined is one line of a quarantine file.
+type Quarantined struct {
+	Versioned
+	Partition
+	Offset int64  `json:"offset"`
+	Reason string `json:"reason"`
+	// Value is the message in base64, or null.
+	Value []byte `json:"value"`
+}
