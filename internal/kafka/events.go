@@ -92,6 +92,9 @@ func (a *Announcer) Resume(ctx context.Context, number, offset int64, events []e
 	return a.Announce(ctx, number, offset, events)
 }
 
+// Used reports whether the mark shows that a batch was ever announced.
+func (a *Announcer) Used() bool { return a.announced >= 0 }
+
 // Close releases the connections.
 func (a *Announcer) Close() { a.transactor.Close() }
 

@@ -101,6 +101,11 @@ func (s Source) Manifest(h hour.Hour, revision int) string {
 	return fmt.Sprintf("%s/%s/%s.%d.json", s.Manifests(), Day(h), h, revision)
 }
 
+// Gaps lists what is missing from an hour's latest revision.
+func (s Source) Gaps(h hour.Hour) string {
+	return fmt.Sprintf("%s/%s/%s.json", s.own("gaps"), Day(h), h)
+}
+
 // Receipts has one folder a day, for one loader.
 func (s Source) Receipts(loader string) string { return s.own("receipts/" + loader) }
 

@@ -42,6 +42,8 @@ type Findings struct {
 	Unmeasured int64 `json:"unmeasured"`
 	// Breaks says in words which offsets the hour may lack or repeat.
 	Breaks []string `json:"breaks,omitempty"`
+	// Vanished says in words which committed segments were gone when they were to be published.
+	Vanished []string `json:"vanished,omitempty"`
 	// Losers are the hosts that miss the most, the worst first.
 	Losers []HostCount `json:"losers,omitempty"`
 	// SilentCount is how many hosts are silent; SilentHosts names only so many. SilentPercent is

@@ -1,0 +1,134 @@
+// Package check judges a revision of an hour.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// BuiltIn runs the checks that need only the manifest, and leaves out those that are turned off.
+func BuiltIn(source *config.Source, m *wire.Manifest) []event.Check {
+	results := []event.Check{empty(m), coverage(m)}
+	if m.Findings.Unmeasured > 0 {
+		results = append(results, limits(source, m))
+	}
+	for _, c := range []struct {
+		name      string
+		threshold config.Threshold
+		measure   func(*wire.Manifest) (percent float64, message string)
+	}{
+		{"loss", source.Checks.Loss, loss},
+		{"incomplete", source.Checks.Incomplete, incomplete},
+		{"bad_requests", source.Checks.BadRequests, badRequests},
+		{"duplicates", source.Checks.Duplicates, duplicates},
+	} {
+		if !c.threshold.Off {
+			percent, message := c.measure(m)
+			results = append(results, graded(c.name, c.threshold, percent, message))
+		}
+	}
+	return results
+}
+
+// Verdict is good if no check failed or erred.
+func Verdict(results []event.Check) event.Verdict {
+	if slices.ContainsFunc(results, Blocks) {
+		return event.Bad
+	}
+	return event.Good
+}
+
+// Blocks reports whether a result makes its hour bad.
+func Blocks(c event.Check) bool { return c.Status == event.Fail || c.Status == event.Error }
+
+// Grade compares a percentage with its thresholds.
+func Grade(t config.Threshold, percent float64) event.Status {
+	switch {
+	case !t.Off && t.Fail != nil && percent > *t.Fail:
+		return event.Fail
+	case !t.Off && t.Warn != nil && percent > *t.Warn:
+		return event.Warn
+	}
+	return event.Pass
+}
+
+func graded(name string, t config.Threshold, percent float64, message string) event.Check {
+	c := event.Check{Name: name, Status: Grade(t, max(percent, -percent)), Value: percent, Message: message}
+	if c.Status == event.Fail {
+		c.Message += "; the limit is " + words.Percent(*t.Fail)
+	}
+	return c
+}
+
+func empty(m *wire.Manifest) event.Check {
+	records := m.Stats.CountActual + m.Findings.Unmeasured
+	if records == 0 {
+		return event.Check{Name: "empty", Status: event.Fail, Message: "the hour has no records"}
+	}
+	return event.Check{Name: "empty", Status: event.Pass, Value: float64(records), Message: "the hour has " + words.Count(records, "record")}
+}
+
+func coverage(m *wire.Manifest) event.Check {
+	causes := slices.Concat(m.Findings.Vanished, m.Findings.Breaks)
+	if len(causes) == 0 {
+		return event.Check{Name: "coverage", Status: event.Pass, Message: "every offset of the hour was read"}
+	}
+	return event.Check{Name: "coverage", Status: event.Fail, Value: float64(len(causes)), Message: someOf(causes, "; ")}
+}
+
+func limits(source *config.Source, m *wire.Manifest) event.Check {
+	return event.Check{Name: "limits", Status: event.Fail, Value: float64(m.Findings.Unmeasured), Message: fmt.Sprintf(
+		"%s landed but are in no figure: the hour has more than limits.hosts (%s) hosts and process ids, or numbers too scattered to keep",
+		words.Count(m.Findings.Unmeasured, "record"), words.Number(int64(source.Limits.Hosts)))}
+}
+
+func loss(m *wire.Manifest) (float64, string) {
+	s := m.Stats
+	if s.CountMissing == 0 {
+		return 0, "no record is missing"
+	}
+	return s.PercentMissing, fmt.Sprintf("%s of %s missing (%s): %s", words.Number(s.CountMissing),
+		words.Count(s.CountUnique+s.CountMissing, "record"), words.Percent(s.PercentMissing), words.Hosts(m.Findings.Losers))
+}
+
+func incomplete(m *wire.Manifest) (float64, string) {
+	unusable, malformed := m.Findings.Unusable, m.Stats.CountMalformed
+	if unusable+malformed == 0 {
+		return 0, "every record has a time and a number"
+	}
+	percent := stats.Percent(unusable+malformed, m.Stats.CountActual+malformed)
+	return percent, fmt.Sprintf("%s with no usable time or number, and %s in quarantine (%s)",
+		words.Count(unusable, "record"), words.Count(malformed, "malformed message"), words.Percent(percent))
+}
+
+func badRequests(m *wire.Manifest) (float64, string) {
+	return share(m.Stats.CountBadRequests, m.Stats.CountActual, "bad request")
+}
+
+func duplicates(m *wire.Manifest) (float64, string) {
+	return share(m.Stats.CountActual-m.Stats.CountUnique, m.Stats.CountUnique, "duplicate")
+}
+
+func share(part, whole int64, noun string) (float64, string) {
+	if part == 0 {
+		return 0, "no " + noun + "s"
+	}
+	percent := stats.Percent(part, whole)
+	return percent, fmt.Sprintf("%s (%s)", words.Count(part, noun), words.Percent(percent))
+}
+
+// someOf joins the first few items, and counts the rest.
+func someOf(items []string, separator string) string {
+	const few = 5
+	if len(items) > few {
+		items = append(items[:few:few], fmt.Sprintf("and %s more", words.Number(int64(len(items)-few))))
+	}
+	return strings.Join(items, separator)
+}

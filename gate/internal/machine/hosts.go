@@ -1,0 +1,143 @@
+package machine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// host is what is remembered of a host between hours.
+type host struct {
+	// Present is the stretches of hours in which it has records, oldest first. Never empty.
+	Present [][2]hour.Hour `json:"present"`
+	// Latest is its latest record's second.
+	Latest int64 `json:"latest"`
+	// Usual is its share, from 0 to 1, of the last hour that it saw out.
+	Usual float64 `json:"usual"`
+}
+
+// find returns the index of the first stretch that ends at or after an hour.
+func (o *host) find(h hour.Hour) (at int, within bool) {
+	at, _ = slices.BinarySearchFunc(o.Present, h, func(s [2]hour.Hour, h hour.Hour) int { return cmp.Compare(s[1], h) })
+	return at, at < len(o.Present) && o.Present[at][0] <= h
+}
+
+func (o *host) in(h hour.Hour) bool {
+	_, within := o.find(h)
+	return within
+}
+
+// neighbours returns the nearest other hours with records, or h itself where there is none.
+func (o *host) neighbours(h hour.Hour) (before, after hour.Hour) {
+	before, after = h, h
+	if at, within := o.find(h - 1); within {
+		before = h - 1
+	} else if at > 0 {
+		before = o.Present[at-1][1]
+	}
+	if at, _ := o.find(h + 1); at < len(o.Present) {
+		after = max(o.Present[at][0], h+1)
+	}
+	return before, after
+}
+
+func (o *host) add(h hour.Hour) {
+	at, within := o.find(h)
+	if within {
+		return
+	}
+	o.Present = slices.Insert(o.Present, at, [2]hour.Hour{h, h})
+	for _, i := range []int{at, at - 1} {
+		if i >= 0 && i+1 < len(o.Present) && o.Present[i][1]+1 == o.Present[i+1][0] {
+			o.Present[i][1] = o.Present[i+1][1]
+			o.Present = slices.Delete(o.Present, i+1, i+2)
+		}
+	}
+}
+
+func (o *host) lastHour() hour.Hour { return o.Present[len(o.Present)-1][1] }
+
+// meetHosts notes who has records in an hour, and returns the hours whose gaps that could change.
+func (m *Machine) meetHosts(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) {
+	from, to = h-1, h+1
+	for name, latest := range sets.Hosts() {
+		o := m.state.Hosts[name]
+		if o == nil {
+			o = &host{}
+			m.state.Hosts[name] = o
+		}
+		o.add(h)
+		o.Latest = max(o.Latest, latest)
+		before, after := o.neighbours(h)
+		from, to = min(from, before), max(to, after)
+	}
+	if len(m.state.Hosts) > 2*m.Source.Limits.Hosts {
+		m.forgetLeastHosts()
+	}
+	return max(from, m.state.Next-1-m.window()), to
+}
+
+// forgetLeastHosts keeps a flood of made-up names from pushing out the hosts that carry the traffic.
+func (m *Machine) forgetLeastHosts() {
+	hosts := m.state.Hosts
+	names := slices.SortedFunc(maps.Keys(hosts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(hosts[b].Usual, hosts[a].Usual), cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
+	})
+	for _, name := range names[m.Source.Limits.Hosts:] {
+		delete(hosts, name)
+	}
+}
+
+// pruneHosts keeps each host's last stretch, so that one that stays silent stays known.
+func (m *Machine) pruneHosts() {
+	for _, o := range m.state.Hosts {
+		for len(o.Present) > 1 && !m.Keeps(o.Present[0][1]) {
+			o.Present = o.Present[1:]
+		}
+	}
+}
+
+// absentee is a host that has not been seen past an hour's grace.
+type absentee struct {
+	name string
+	*host
+}
+
+// absentees returns the hosts that had records in an hour or the one before, and not since.
+func (m *Machine) absentees(h hour.Hour) []absentee {
+	var found []absentee
+	for name, o := range m.state.Hosts {
+		if o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
+			found = append(found, absentee{name, o})
+		}
+	}
+	slices.SortFunc(found, func(a, b absentee) int { return cmp.Compare(a.name, b.name) })
+	return found
+}
+
+// givenUpAt is the source's time at which the wait ends for something that went missing.
+func (m *Machine) givenUpAt(wentMissing int64, h hour.Hour) int64 {
+	return min(wentMissing, h.End()) + m.maxWait()
+}
+
+// silentHosts returns the known hosts that have no record in an hour, or stopped before its end.
+func (m *Machine) silentHosts(h hour.Hour, sourceTime int64) []string {
+	var silent []string
+	for name, o := range m.state.Hosts {
+		if o.Present[0][0] > h {
+			continue
+		}
+		// Where the whole source stopped, a host that stopped with it is not singled out.
+		outlived := sourceTime >= m.givenUpAt(o.Latest, h) || !m.Whole && sourceTime >= m.mark(h)
+		if !o.in(h) || o.Latest != 0 && o.Latest < m.mark(h) && outlived {
+			silent = append(silent, name)
+		}
+	}
+	slices.SortFunc(silent, func(a, b string) int {
+		return cmp.Or(cmp.Compare(m.state.Hosts[b].Usual, m.state.Hosts[a].Usual), cmp.Compare(a, b))
+	})
+	return silent
+}

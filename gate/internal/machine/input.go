@@ -1,0 +1,123 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Take applies one message of the commits topic.
+func (m *Machine) Take(message *wire.Message, now time.Time) error {
+	if m.unsavedSince.IsZero() {
+		m.unsavedSince = now
+	}
+	switch {
+	case message.Commit != nil:
+		return m.commit(message.Commit, now)
+	case message.Report != nil:
+		return m.report(message.Report)
+	}
+	return nil
+}
+
+func (m *Machine) commit(c *wire.Commit, now time.Time) error {
+	p := m.partition(c.Partition)
+	if c.From != p.Position {
+		return fmt.Errorf("a commit of %s starts at %+v, but the previous one ended at %+v", c.Label(), c.From, p.Position)
+	}
+	for _, s := range c.Segments {
+		if err := m.segment(s, now); err != nil {
+			return err
+		}
+	}
+	if c.Break != "" {
+		m.noteBreak(p, c.Break, c.At)
+	} else {
+		m.boundBreaks(c.Progress)
+	}
+	p.Position, p.Report, p.Time = c.To, nil, m.believe(c.Time, p.Time)
+	return nil
+}
+
+func (m *Machine) segment(s wire.Segment, now time.Time) error {
+	if m.tooOld(s.Hour) {
+		m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
+		return nil
+	}
+	book, err := m.books.write(s.Hour)
+	if err != nil {
+		return err
+	}
+	w := m.workOn(s.Hour)
+	if m.isReady(s.Hour) && w.LateSince.IsZero() {
+		w.LateSince = now
+	}
+	if s.Sets == nil {
+		book.Malformed += s.Malformed
+		w.Quarantined = append(w.Quarantined, m.quarantine(s.File, s.Hour))
+		return nil
+	}
+	w.Staged = append(w.Staged, s.File)
+	book.Unmeasured += book.Sets.Merge(s.Sets, m.Source.Limits.Hosts, maxPieces)
+	from, to := m.meetHosts(s.Hour, s.Sets)
+	for h := from; h <= to && m.isReady(h); h++ {
+		if h != s.Hour && !m.tooOld(h) && m.workOn(h).SuspectSince.IsZero() {
+			m.workOn(h).SuspectSince = now
+		}
+	}
+	clear(m.surveys)
+	return nil
+}
+
+// quarantine plans a file's move, and returns it as it will be.
+func (m *Machine) quarantine(f wire.File, h hour.Hour) wire.File {
+	move, moved := m.moveTo(m.Names.Quarantine(h), f)
+	m.moves = append(m.moves, move)
+	return moved
+}
+
+func (m *Machine) moveTo(dir string, f wire.File) (Move, wire.File) {
+	move := Move{From: f.Name, To: path.Join(dir, path.Base(f.Name))}
+	f.Name, f.Path = move.To, m.world.URL(move.To)
+	return move, f
+}
+
+func (m *Machine) report(r *wire.Report) error {
+	p := m.partition(r.Partition)
+	if r.From != p.Position || p.Report != nil && r.Next < p.Report.Next {
+		return nil // From a paused owner, or from a new one that is reading the same offsets again.
+	}
+	for _, h := range slices.Sorted(maps.Keys(r.Preview)) {
+		if m.isReady(h) {
+			continue
+		}
+		book, err := m.books.write(h)
+		if err != nil {
+			return err
+		}
+		book.Preview.Merge(r.Preview[h], m.Source.Limits.Hosts, maxPieces)
+		m.meetHosts(h, r.Preview[h])
+		clear(m.surveys)
+	}
+	kept := *r
+	kept.Preview, kept.Time = nil, m.believe(r.Time, p.latestTime())
+	p.Report = &kept
+	m.boundBreaks(r.Progress)
+	if m.isQuiet(p) {
+		m.forgetPartialStart(p)
+	}
+	return nil
+}
+
+// believe keeps records that are too old to land from moving a partition's time.
+func (m *Machine) believe(second, previous int64) int64 {
+	if second == 0 || m.tooOld(hour.OfUnix(second)) {
+		return previous
+	}
+	return second
+}

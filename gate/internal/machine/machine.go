@@ -1,0 +1,126 @@
+// Package machine is the gate's core. It is handed commits, reports and the time, and returns plans.
+// It changes nothing outside itself, and what it reads there it reads through World.
+package machine
+
+import (
+	"time"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// World is what the Machine may ask of storage and Kafka. It shows every plan returned so far as
+// carried out.
+type World interface {
+	// Book and Manifest return nil if there is none. Manifest is the hour's latest.
+	Book(hour.Hour) (*Book, error)
+	Manifest(hour.Hour) (*wire.Manifest, error)
+	// Staged returns the size of each file in staging, by name.
+	Staged() (map[string]int64, error)
+	// Ends asks the brokers for the source's partitions, and where each ends now.
+	Ends() ([]wire.Cursor, error)
+	URL(name string) string
+}
+
+// Settings do not change while a Machine runs.
+type Settings struct {
+	Source *config.Source
+	Names  layout.Source
+	Origin wire.Origin
+	// Whole says that the topics hold all the input, in any order.
+	Whole bool
+}
+
+// Machine judges one source. One goroutine uses it. After an error it is to be thrown away.
+type Machine struct {
+	Settings
+	state *State
+	world World
+
+	books   bookshelf
+	surveys map[hour.Hour]*survey // Of open hours, until their sets change.
+	moves   []Move                // For the next plan.
+
+	unsavedSince time.Time // Zero while the last plan's state has every commit.
+	askedAt      time.Time // When Ends was last called.
+	endsErr      error
+}
+
+// State is all that must outlive a Machine, apart from the books. It is stored as JSON.
+type State struct {
+	Partitions []*partition `json:"partitions"` // Sorted.
+	// Next is the first hour that is not ready, once Started.
+	Started bool      `json:"started"`
+	Next    hour.Hour `json:"next"`
+	// EmptyRun counts the empty hours just before Next.
+	EmptyRun int `json:"empty_run"`
+	// Hours has those with files in staging or work to do.
+	Hours  map[hour.Hour]*work `json:"hours"`
+	Hosts  map[string]*host    `json:"hosts"`
+	Breaks []*offsetBreak      `json:"breaks"`
+	// Stale is files that were too old for their own hours. The next hour to close lists them.
+	Stale []wire.File `json:"stale"`
+}
+
+// work is what is still to be done for an hour.
+type work struct {
+	// Staged and Quarantined are the files that no manifest lists yet.
+	Staged      []wire.File `json:"staged,omitempty"`
+	Quarantined []wire.File `json:"quarantined,omitempty"`
+	// For a ready hour: when the first of those came, and when another hour first got records
+	// that could change this one's count of the missing.
+	LateSince    time.Time `json:"late_since,omitzero"`
+	SuspectSince time.Time `json:"suspect_since,omitzero"`
+	// ReviseAt is zero until the hour's verdict has been looked up.
+	ReviseAt time.Time `json:"revise_at,omitzero"`
+}
+
+func (w *work) messages() (n int64) {
+	for _, files := range [][]wire.File{w.Staged, w.Quarantined} {
+		for _, f := range files {
+			n += f.Records
+		}
+	}
+	return n
+}
+
+// New returns a Machine that goes on from a stored state, or with nil starts at the origin.
+func New(settings Settings, state *State, world World) *Machine {
+	m := &Machine{Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}}
+	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}}
+	if state == nil {
+		m.state = &State{Hours: map[hour.Hour]*work{}, Hosts: map[string]*host{}}
+		for _, start := range settings.Origin.Start {
+			m.partition(start.Partition)
+			m.notePartialStart(start)
+		}
+	}
+	return m
+}
+
+// State is to be stored with each plan, before the next call. It is not a copy.
+func (m *Machine) State() *State { return m.state }
+
+func (m *Machine) workOn(h hour.Hour) *work {
+	if m.state.Hours[h] == nil {
+		m.state.Hours[h] = &work{}
+	}
+	return m.state.Hours[h]
+}
+
+func (m *Machine) isReady(h hour.Hour) bool { return m.state.Started && h < m.state.Next }
+
+func (m *Machine) window() hour.Hour { return hour.In(m.Source.Readiness.ReopenWindow) }
+
+// tooOld reports whether an hour can no longer be reopened.
+func (m *Machine) tooOld(h hour.Hour) bool {
+	return !m.Whole && m.state.Started && h < m.state.Next-1-m.window()
+}
+
+func (m *Machine) grace() int64   { return int64(m.Source.Readiness.Grace / time.Second) }
+func (m *Machine) maxWait() int64 { return int64(m.Source.Readiness.MaxWait / time.Second) }
+
+// mark is the second that the source must reach before an hour can be ready.
+func (m *Machine) mark(h hour.Hour) int64 { return h.End() + m.grace() }

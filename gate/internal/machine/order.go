@@ -1,0 +1,104 @@
+package machine
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// openHours returns the hours that are not ready and have messages, committed or not, oldest first.
+func (m *Machine) openHours() ([]hour.Hour, map[hour.Hour]int64) {
+	counts := map[hour.Hour]int64{}
+	for h, w := range m.state.Hours {
+		counts[h] += w.messages()
+	}
+	for _, p := range m.state.Partitions {
+		if p.Report != nil {
+			for h, n := range p.Report.Uncommitted {
+				counts[h] += n
+			}
+		}
+	}
+	maps.DeleteFunc(counts, func(h hour.Hour, n int64) bool { return n == 0 || m.isReady(h) })
+	return slices.Sorted(maps.Keys(counts)), counts
+}
+
+// nextHour returns the hour to close next. Hours first become ready in order.
+func (m *Machine) nextHour() (hour.Hour, bool) {
+	open, counts := m.openHours()
+	if !m.state.Started {
+		return m.firstHour(open, counts)
+	}
+	skipEmpty := m.state.EmptyRun >= int(m.window())
+	if m.Whole {
+		skipEmpty = len(open) == 0 || open[0]-m.state.Next >= m.window()
+	}
+	switch {
+	case !skipEmpty:
+		return m.state.Next, true
+	case len(open) > 0:
+		return open[0], true
+	}
+	return 0, false
+}
+
+// firstHour passes over wrong dates: hours far behind the bulk of the records, unless they are
+// themselves like the start of a long backlog.
+func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.Hour, bool) {
+	if len(open) == 0 {
+		return 0, false
+	}
+	var total, passed int64
+	for _, n := range counts {
+		total += n
+	}
+	bulk := open[slices.IndexFunc(open, func(h hour.Hour) bool {
+		passed += counts[h]
+		return 2*passed > total
+	})]
+	const longestBacklog = 366 * 24
+	return open[slices.IndexFunc(open, func(h hour.Hour) bool {
+		return m.Whole || h >= bulk-m.window() || h >= bulk-longestBacklog && 4*counts[h] > counts[bulk]
+	})], true
+}
+
+func (m *Machine) close(plan *Plan, h hour.Hour, now time.Time) error {
+	if m.workOn(h).messages() == 0 {
+		m.state.EmptyRun++
+	} else {
+		m.state.EmptyRun = 0
+	}
+	for _, earlier := range slices.Sorted(maps.Keys(m.state.Hours)) {
+		if earlier < h && !m.isReady(earlier) {
+			m.discard(earlier, h)
+		}
+	}
+	w := m.workOn(h)
+	w.Quarantined, m.state.Stale = append(w.Quarantined, m.state.Stale...), nil
+	if err := m.revise(plan, h, nil, wire.Cause{Kind: wire.Closed}, now); err != nil {
+		return err
+	}
+	m.state.Started, m.state.Next = true, h+1
+	m.pruneHosts()
+	m.pruneBreaks()
+	return nil
+}
+
+// discard quarantines an hour that the first one passed over.
+func (m *Machine) discard(h, first hour.Hour) {
+	w := m.state.Hours[h]
+	delete(m.state.Hours, h)
+	m.state.Stale = append(m.state.Stale, w.Quarantined...)
+	for _, f := range w.Staged {
+		m.state.Stale = append(m.state.Stale, m.quarantine(f, first))
+	}
+	m.books.held[h] = &shelved{book: &Book{}, changed: true}
+	for name, o := range m.state.Hosts {
+		if o.lastHour() <= h {
+			delete(m.state.Hosts, name)
+		}
+	}
+}

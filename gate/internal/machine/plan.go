@@ -1,0 +1,81 @@
+package machine
+
+import (
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// Plan is what the driver is to do, in this order, once it has stored the plan with the state.
+// Doing any of it twice is harmless, except the events.
+type Plan struct {
+	Books map[hour.Hour]*Book `json:"books,omitempty"`
+	// Quarantine moves files out of staging.
+	Quarantine []Move        `json:"quarantine,omitempty"`
+	Publish    *Publication  `json:"publish,omitempty"`
+	Events     []event.Event `json:"events,omitempty"`
+}
+
+// Move is a rename.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Publication makes an hour's folder, tables and flags match a manifest.
+type Publication struct {
+	Manifest *wire.Manifest `json:"manifest"`
+	Moves    []Move         `json:"moves,omitempty"`
+	// Figures is nil if they are as last published.
+	Figures *Figures `json:"figures,omitempty"`
+}
+
+// Figures is an hour's detail.
+type Figures struct {
+	Rows []stats.Row `json:"rows"`
+	Gaps wire.Gaps   `json:"gaps"`
+}
+
+// saveEvery bounds how much of the commits topic a new owner reads again.
+const saveEvery = 5 * time.Minute
+
+// Step returns the next plan, or nil if there is nothing to do yet. A plan publishes one revision
+// at most, so call it until it returns nil.
+func (m *Machine) Step(now time.Time) (*Plan, error) {
+	plan := &Plan{}
+	if err := m.closeNext(plan, now); err != nil {
+		return nil, err
+	}
+	if plan.Publish == nil {
+		if err := m.reviseNext(plan, now); err != nil {
+			return nil, err
+		}
+	}
+	m.books.trim()
+	wait := saveEvery
+	if len(m.moves) > 0 {
+		wait = min(wait, m.Source.Readiness.IdleAfter/2)
+	}
+	if plan.Publish == nil && !m.Crowded() && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
+		return nil, nil
+	}
+	return m.complete(plan), nil
+}
+
+// Crowded reports that memory calls for a Step before more commits.
+func (m *Machine) Crowded() bool { return m.books.crowded() }
+
+// Save returns a plan that only stores what has changed.
+func (m *Machine) Save() *Plan { return m.complete(&Plan{}) }
+
+func (m *Machine) complete(plan *Plan) *Plan {
+	plan.Books, plan.Quarantine = m.books.takeChanged(), m.moves
+	m.moves, m.unsavedSince = nil, time.Time{}
+	return plan
+}
+
+// Keeps reports whether a stored book may still be needed.
+func (m *Machine) Keeps(book hour.Hour) bool { return !m.tooOld(book + 1) }

@@ -1,0 +1,203 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/check"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// longestWait caps the doubling of revise_after.
+const longestWait = 24 * time.Hour
+
+// reviseNext publishes the oldest ready hour whose next revision is due.
+func (m *Machine) reviseNext(plan *Plan, now time.Time) error {
+	for _, h := range slices.Sorted(maps.Keys(m.state.Hours)) {
+		if !m.isReady(h) || plan.Publish != nil {
+			break
+		}
+		if err := m.reviseIfDue(plan, h, now); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
+	w, after := m.state.Hours[h], m.Source.Readiness.ReviseAfter
+	late := !w.LateSince.IsZero()
+	if late && w.ReviseAt.IsZero() {
+		wait, err := m.waitBeforeRevising(h)
+		if err != nil {
+			return err
+		}
+		w.ReviseAt = w.LateSince.Add(wait)
+	}
+	// An hour that is about to lose its book cannot wait, and one revision is better than two.
+	due := late && (m.tooOld(h-1) || !now.Before(w.ReviseAt) && (m.uncommitted(h) == 0 || now.Sub(w.ReviseAt) >= m.Source.Readiness.MaxWait))
+	recount := !w.SuspectSince.IsZero() && now.Sub(w.SuspectSince) >= after
+	if !due && !recount {
+		return nil
+	}
+	previous, err := m.world.Manifest(h)
+	if err != nil {
+		return err
+	}
+	if due {
+		return m.revise(plan, h, previous, wire.Cause{Kind: wire.LateRecords}, now)
+	}
+	w.SuspectSince = time.Time{}
+	if !late {
+		delete(m.state.Hours, h)
+	}
+	if previous == nil || m.tooOld(h) {
+		return nil
+	}
+	s, err := m.survey(h)
+	if err != nil {
+		return err
+	}
+	// Late records keep their longer wait, unless that would leave _GOOD on an hour known to be bad.
+	turnedBad := previous.Verdict() == event.Good && check.Grade(m.Source.Checks.Loss, s.totals.PercentMissing) == event.Fail
+	if s.totals.CountMissing == previous.Stats.CountMissing || late && !turnedBad {
+		return nil
+	}
+	return m.revise(plan, h, previous, wire.Cause{Kind: wire.Recount}, now)
+}
+
+// waitBeforeRevising doubles with each reload of a good hour.
+func (m *Machine) waitBeforeRevising(h hour.Hour) (time.Duration, error) {
+	wait := m.Source.Readiness.ReviseAfter
+	previous, err := m.world.Manifest(h)
+	if err != nil || previous == nil || previous.Verdict() != event.Good {
+		return wait, err
+	}
+	book, err := m.books.read(h)
+	if err != nil {
+		return 0, err
+	}
+	for i := 0; i < book.Reloads && 2*wait <= longestWait; i++ {
+		wait *= 2
+	}
+	return wait, nil
+}
+
+// revise publishes everything committed for an hour as its next revision.
+func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause wire.Cause, now time.Time) error {
+	w := m.workOn(h)
+	book, err := m.books.write(h)
+	if err != nil {
+		return err
+	}
+	book.Preview = stats.Sets{}
+	if previous != nil && previous.Verdict() == event.Good && len(w.Staged) > 0 {
+		book.Reloads++
+	}
+	s, err := m.survey(h)
+	if err != nil {
+		return err
+	}
+	next := m.nextManifest(h, previous, cause, now)
+	next.Stats, next.Findings = s.totals, s.findings
+	next.Stats.Revision = next.Revision
+	next.Findings.Breaks = m.breaksIn(h)
+	if previous != nil {
+		next.Findings.Vanished = previous.Findings.Vanished
+	}
+	sourceTime := m.sourceTime(h)
+	if previous != nil && !m.Whole {
+		sourceTime = max(sourceTime, m.mark(h)) // It got there once, or there would be no late records.
+	}
+	next.Basis = m.basis(h, s, sourceTime)
+	m.noteSilence(next, s, sourceTime)
+
+	plan.Publish = &Publication{Manifest: next, Figures: &s.Figures}
+	next.Quarantine = append(next.Quarantine, w.Quarantined...)
+	if err := m.moveStaged(plan.Publish, w.Staged); err != nil {
+		return err
+	}
+	delete(m.state.Hours, h)
+	clear(m.surveys)
+	return m.judge(plan, now)
+}
+
+// nextManifest starts a revision as a copy of the one before.
+func (m *Machine) nextManifest(h hour.Hour, previous *wire.Manifest, cause wire.Cause, now time.Time) *wire.Manifest {
+	next := wire.Manifest{Source: m.Source.Name, Hour: h, Files: []wire.File{}, Quarantine: []wire.File{}}
+	if previous != nil {
+		next = *previous
+		next.Files, next.Quarantine = slices.Clone(next.Files), slices.Clone(next.Quarantine)
+	}
+	next.Revision++
+	next.Stats.Revision, next.Cause, next.ReadyAt, next.CheckedAt = next.Revision, cause, now.UTC(), time.Time{}
+	next.Path, next.URL = m.world.URL(m.Names.Raw(h)), m.world.URL(m.Names.Manifest(h, next.Revision))
+	return &next
+}
+
+// moveStaged adds files to the publication. One that is gone from staging fails the hour.
+func (m *Machine) moveStaged(p *Publication, files []wire.File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	sizes, err := m.world.Staged()
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if size, exists := sizes[path.Base(f.Name)]; !exists || size != f.Bytes {
+			found := &p.Manifest.Findings
+			found.Vanished = append(slices.Clip(found.Vanished), fmt.Sprintf("segment %s, with offsets %d to %d of %s, was deleted or changed in staging",
+				path.Base(f.Name), f.Offsets.First, f.Offsets.Last, f.Offsets.Label()))
+			continue
+		}
+		move, moved := m.moveTo(m.Names.Raw(p.Manifest.Hour), f)
+		p.Moves, p.Manifest.Files = append(p.Moves, move), append(p.Manifest.Files, moved)
+	}
+	return nil
+}
+
+// maxSilentNamed keeps an event small.
+const maxSilentNamed = 200
+
+func (m *Machine) noteSilence(next *wire.Manifest, s *survey, sourceTime int64) {
+	silent := m.silentHosts(next.Hour, sourceTime)
+	if next.Cause.Kind == wire.Closed {
+		shares := map[string]float64{}
+		for _, r := range s.Rows {
+			shares[r.Host] += float64(r.CountActual) / float64(max(s.totals.CountActual, 1))
+		}
+		for name, share := range shares {
+			// The hour in which a host stops says too little of it, unless nothing else is known.
+			if o := m.state.Hosts[name]; o != nil && share > 0 && (o.Usual == 0 || o.Latest >= m.mark(next.Hour)) {
+				o.Usual = share
+			}
+		}
+	}
+	var usual float64
+	for _, name := range silent {
+		usual += m.state.Hosts[name].Usual
+	}
+	next.SilentHosts = append([]string{}, silent[:min(len(silent), maxSilentNamed)]...)
+	next.Findings.SilentCount, next.Findings.SilentPercent = len(silent), min(usual, 1)*100
+}
+
+// judge checks the revision that a plan publishes, and adds its events.
+func (m *Machine) judge(plan *Plan, now time.Time) error {
+	next := plan.Publish.Manifest
+	plan.Events = append(plan.Events, next.Event(event.PartitionReady, now))
+	next.Checks = check.BuiltIn(m.Source, next)
+	next.Stats.Verdict, next.CheckedAt = check.Verdict(next.Checks), now.UTC()
+	kind := event.PartitionGood
+	if next.Verdict() == event.Bad {
+		kind = event.PartitionBad
+	}
+	plan.Events = append(plan.Events, next.Event(kind, now))
+	return nil
+}

@@ -1,0 +1,102 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+)
+
+// maxListed bounds the hours of a status.
+const maxListed = 200
+
+// Status says what the gate is waiting for.
+func (m *Machine) Status(now time.Time) (*wire.Status, error) {
+	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC()}
+	if m.endsErr != nil {
+		s.Problems = append(s.Problems, m.endsErr.Error())
+	}
+	var unreported []string
+	for _, p := range m.state.Partitions {
+		ps := wire.PartitionStatus{Partition: p.Partition, Committed: p.Offset, Read: p.read(), End: p.read(), Time: utc(p.latestTime()), Quiet: m.isQuiet(p)}
+		if r := p.Report; r != nil {
+			ps.End, ps.ReportedAt = max(r.End, r.Next), r.At
+			if now.Sub(r.At) > time.Minute {
+				unreported = append(unreported, fmt.Sprintf("partition %s has not reported since %s: it has no consumer, or its brokers cannot be reached", p.Label(), words.Second(r.At.Unix())))
+			}
+		}
+		s.Partitions = append(s.Partitions, ps)
+	}
+	s.Problems = append(s.Problems, firstFew(unreported, "partition")...)
+	for _, h := range slices.Sorted(maps.Keys(m.state.Hours)) {
+		if w := m.state.Hours[h]; !w.LateSince.IsZero() && len(s.Revising) < maxListed {
+			s.Revising = append(s.Revising, wire.Revising{Hour: h, Records: w.messages(), Due: w.ReviseAt.UTC()})
+		}
+	}
+	next, exists := m.nextHour()
+	s.Time = utc(m.clockFor(next).second)
+	if !exists {
+		return s, nil
+	}
+	waits, err := m.waits(next)
+	s.Open = []wire.OpenHour{{Hour: next, Records: m.committed(next), WaitsFor: waits}}
+	open, _ := m.openHours()
+	for _, h := range open {
+		if h > next && len(s.Open) < maxListed {
+			s.Open = append(s.Open, wire.OpenHour{Hour: h, Records: m.committed(h), WaitsFor: []string{"hours become ready in order, and " + next.String() + " is not ready"}})
+		}
+	}
+	return s, err
+}
+
+func (m *Machine) committed(h hour.Hour) int64 {
+	if w := m.state.Hours[h]; w != nil {
+		return w.messages()
+	}
+	return 0
+}
+
+func utc(second int64) time.Time {
+	if second == 0 {
+		return time.Time{}
+	}
+	return time.Unix(second, 0).UTC()
+}
+
+// Finished reports whether every message of a whole input has been judged.
+func (m *Machine) Finished() bool {
+	_, more := m.nextHour()
+	return !more && m.endsErr == nil && !m.askedAt.IsZero()
+}
+
+// Orphans returns those of the names in staging that no commit lists, and none ever will: their
+// commit would begin below a cursor. Call it only while no plan is pending.
+func (m *Machine) Orphans(staged []string) (orphans []string) {
+	listed := map[string]bool{}
+	for _, w := range m.state.Hours {
+		for _, f := range w.Staged {
+			listed[path.Base(f.Name)] = true
+		}
+	}
+	for _, move := range m.moves {
+		listed[path.Base(move.From)] = true
+	}
+	cursors := map[wire.Partition]wire.Position{}
+	for _, p := range m.state.Partitions {
+		cursors[p.Partition] = p.Position
+	}
+	for _, name := range staged {
+		n, ok := layout.ParseSegmentName(name)
+		from := wire.Position{Epoch: n.Epoch, Offset: n.From}
+		if ok && !listed[name] && from.Before(cursors[wire.Partition{Topic: n.Topic, Number: n.Partition}]) {
+			orphans = append(orphans, name)
+		}
+	}
+	return orphans
+}

@@ -1,0 +1,159 @@
+package machine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// survey is what the books say about one hour.
+type survey struct {
+	Figures
+	totals   event.Stats
+	findings wire.Findings
+	// holes is the numbers missing from the hour or the first half of its grace, by the source's
+	// time at which they are given up. holesOf is the same by host.
+	holes   map[int64]int64
+	holesOf map[string]int64
+}
+
+// maxGaps is how many of an hour's gaps are listed: the largest.
+const maxGaps = 10_000
+
+func (m *Machine) survey(h hour.Hour) (*survey, error) {
+	if s := m.surveys[h]; s != nil {
+		return s, nil
+	}
+	book, err := m.books.read(h)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{holes: map[int64]int64{}, holesOf: map[string]int64{}}
+	for _, name := range m.hostsAround(h, book) {
+		around, err := m.context(name, h)
+		if err != nil {
+			return nil, err
+		}
+		s.Rows = append(s.Rows, stats.Measure(name, h.Start(), &book.Sets, around, func(g stats.Gap) {
+			if g.To >= h.Start() && g.From < h.End()+m.grace()/2 {
+				at := m.givenUpAt(g.To, h)
+				s.holes[at], s.holesOf[name] = stats.Sum(s.holes[at], g.Count()), stats.Sum(s.holesOf[name], g.Count())
+			}
+			if share := g.Between(h.Start(), h.End()); share > 0 {
+				s.list(g, share)
+			}
+		})...)
+		m.books.trim()
+	}
+	s.keepLargestGaps()
+	slices.SortFunc(s.Gaps.Gaps, func(a, b wire.Gap) int {
+		return cmp.Or(cmp.Compare(a.Host, b.Host), a.From.Compare(b.From), cmp.Compare(a.First, b.First), cmp.Compare(a.Process, b.Process))
+	})
+	s.sum(book)
+	m.surveys[h] = s
+	return s, nil
+}
+
+// hostsAround returns the hosts with records in the hour, or on both sides of it.
+func (m *Machine) hostsAround(h hour.Hour, book *Book) []string {
+	names := maps.Collect(book.Sets.Hosts())
+	for name, o := range m.state.Hosts {
+		if o.Present[0][0] < h && o.lastHour() > h {
+			names[name] = 0
+		}
+	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// context returns a host's sets on both sides of an hour, as far as its nearest records.
+func (m *Machine) context(name string, h hour.Hour) ([]*stats.Sets, error) {
+	hours := []hour.Hour{h - 1, h + 1}
+	if o := m.state.Hosts[name]; o != nil {
+		before, after := o.neighbours(h)
+		hours = append(hours, before, after)
+	}
+	var sets []*stats.Sets
+	for i, other := range hours {
+		if other == h || slices.Contains(hours[:i], other) || !m.Keeps(other) {
+			continue
+		}
+		book, err := m.books.read(other)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, &book.Sets, &book.Preview)
+	}
+	return sets, nil
+}
+
+func (s *survey) list(g stats.Gap, share int64) {
+	s.Gaps.Total++
+	if gaps := s.Gaps.Gaps; s.Gaps.Total > 2*maxGaps && share <= gaps[maxGaps-1].InHour {
+		return // Smaller than any that the last cut kept.
+	}
+	s.Gaps.Gaps = append(s.Gaps.Gaps, wire.NewGap(g, share))
+	if len(s.Gaps.Gaps) == 2*maxGaps {
+		s.keepLargestGaps()
+	}
+}
+
+func (s *survey) keepLargestGaps() {
+	slices.SortStableFunc(s.Gaps.Gaps, func(a, b wire.Gap) int { return cmp.Compare(b.InHour, a.InHour) })
+	s.Gaps.Gaps = s.Gaps.Gaps[:min(len(s.Gaps.Gaps), maxGaps)]
+}
+
+func (s *survey) sum(book *Book) {
+	t, missing, present := &s.totals, map[string]int64{}, map[string]bool{}
+	for _, r := range s.Rows {
+		t.CountActual += r.CountActual
+		t.CountExpected = stats.Sum(t.CountExpected, r.CountExpected)
+		t.CountDifferent = stats.Sum(t.CountDifferent, r.CountDifferent)
+		t.CountDuplicate += r.CountDuplicate
+		t.CountNullSequence += r.CountNullSequence
+		t.CountBadRequests += r.CountBadRequests
+		t.CountIncomplete += r.CountIncomplete
+		t.CountUnique += r.CountUnique
+		t.CountMissing = stats.Sum(t.CountMissing, r.CountMissing)
+		t.CountRestarts += r.CountRestarts
+		s.findings.Unusable += r.CountUnusable
+		if r.CountActual > 0 {
+			present[r.Host] = true
+		}
+		if r.CountMissing > 0 {
+			missing[r.Host] = stats.Sum(missing[r.Host], r.CountMissing)
+		}
+	}
+	t.CountLost = t.CountDifferent + t.CountDuplicate
+	t.PercentDuplicate = stats.Percent(t.CountDuplicate, t.CountExpected)
+	t.PercentLost = stats.Percent(t.CountLost, t.CountExpected)
+	t.PercentMissing = stats.Percent(t.CountMissing, t.CountUnique+t.CountMissing)
+	t.CountMalformed, t.Hosts = book.Malformed, int64(len(present))
+	s.findings.Unmeasured, s.findings.Losers = book.Unmeasured, worst(missing)
+}
+
+// worst returns the few hosts with the largest counts.
+func worst(counts map[string]int64) []wire.HostCount {
+	var hosts []wire.HostCount
+	for name, count := range counts {
+		hosts = append(hosts, wire.HostCount{Host: name, Count: count})
+	}
+	slices.SortFunc(hosts, func(a, b wire.HostCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Host, b.Host))
+	})
+	return hosts[:min(len(hosts), 3)]
+}
+
+// holesAfter returns how many missing numbers are still waited for at a time of the source.
+func (s *survey) holesAfter(sourceTime int64) (count, lastDeadline int64) {
+	for deadline, n := range s.holes {
+		if deadline > sourceTime {
+			count, lastDeadline = stats.Sum(count, n), max(lastDeadline, deadline)
+		}
+	}
+	return count, lastDeadline
+}

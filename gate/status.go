@@ -1,0 +1,46 @@
+package gate
+
+import (
+	"reflect"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// statusFile is the status as last written.
+type statusFile struct {
+	wire.Status
+	plans int64
+}
+
+// writeStatus rewrites the status soon after what it waits for changes, and otherwise now and then,
+// since each write is several calls to the namenode.
+func (d *driver) writeStatus(now time.Time) error {
+	age := now.Sub(d.status.UpdatedAt)
+	if age < min(5*time.Second, d.Source.Readiness.IdleAfter/4) && d.status.plans == d.plans {
+		return nil
+	}
+	status, err := d.machine.Status(now)
+	if err != nil {
+		return err
+	}
+	last := d.status.Status
+	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) && reflect.DeepEqual(status.Problems, last.Problems)
+	if same && age < wire.StatusHeartbeat/2 && d.status.plans == d.plans {
+		return nil
+	}
+	d.status = statusFile{Status: *status, plans: d.plans}
+	return d.fence.Put(d.Names.Status(), wire.Marshal(status))
+}
+
+// showFailure tries to put an error where `status` shows it. If that fails, the status grows stale,
+// which shows too.
+func (d *driver) showFailure(cause error) {
+	status := d.status.Status
+	if stored, _ := d.world.catalog().Status(); stored != nil {
+		status = *stored
+	}
+	status.Source, status.UpdatedAt = d.Source.Name, time.Now().UTC()
+	status.Problems = []string{"the gate is failing: " + cause.Error()}
+	_ = d.fence.Put(d.Names.Status(), wire.Marshal(status))
+}

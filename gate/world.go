@@ -1,0 +1,53 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/gate/internal/publish"
+	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// world answers the machine's questions from storage and Kafka, for as long as ctx lasts.
+type world struct {
+	ctx context.Context
+	env *role.Env
+}
+
+func (w world) catalog() catalog.Catalog {
+	return catalog.Catalog{Store: w.env.Store, Names: w.env.Names}
+}
+
+func (w world) Book(h hour.Hour) (*machine.Book, error) {
+	stored, err := wire.Load[publish.StoredBook](w.env.Store, w.env.Names.Book(h))
+	if stored == nil {
+		return nil, err
+	}
+	return stored.Book, nil
+}
+
+func (w world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog().Latest(h) }
+
+func (w world) Staged() (map[string]int64, error) {
+	files, err := store.ListOrNone(w.env.Store, w.env.Names.Staging())
+	sizes := make(map[string]int64, len(files))
+	for _, f := range files {
+		sizes[f.Name()] = f.Size()
+	}
+	return sizes, err
+}
+
+func (w world) Ends() ([]wire.Cursor, error) {
+	logs, err := w.env.Kafka.Logs(w.ctx, w.env.Source.Topics...)
+	ends := make([]wire.Cursor, len(logs))
+	for i, log := range logs {
+		ends[i] = wire.Cursor{Partition: log.Partition, Position: wire.Position{TopicID: log.TopicID, Offset: log.End}}
+	}
+	return ends, err
+}
+
+func (w world) URL(name string) string { return w.env.Store.URL(name) }

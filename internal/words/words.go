@@ -1,0 +1,60 @@
+// Package words spells numbers, times and hosts for the messages that people read.
+package words
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Number has a comma between thousands.
+func Number(n int64) string {
+	digits := strconv.FormatInt(n, 10)
+	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits
+}
+
+// Count is a number and a noun whose plural ends in s.
+func Count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Number(n) + " " + noun
+}
+
+// Percent has two decimals at most, or two digits of a value that would round to nothing.
+func Percent(value float64) string {
+	scale := 100.0
+	for size := math.Abs(value); size > 0 && size*scale < 10 && scale < 1e8; {
+		scale *= 10
+	}
+	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64) + "%"
+}
+
+// Second spells a Unix second in UTC.
+func Second(second int64) string { return time.Unix(second, 0).UTC().Format(time.RFC3339) }
+
+// Host quotes a name unless it is plain. Names come from records, and may hold anything.
+func Host(name string) string {
+	if name == "" {
+		return "(no name)"
+	}
+	if quoted := strconv.Quote(name); quoted[1:len(quoted)-1] != name || strings.ContainsAny(name, " ,;") {
+		return quoted
+	}
+	return name
+}
+
+// Hosts lists hosts with their counts.
+func Hosts(hosts []wire.HostCount) string {
+	parts := make([]string, len(hosts))
+	for i, h := range hosts {
+		parts[i] = Number(h.Count) + " from " + Host(h.Host)
+	}
+	return strings.Join(parts, ", ")
+}
