@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/store"
+)
+
+func configCommand(g *globals) *cobra.Command {
+	check := &cobra.Command{Use: "check", Short: "Validate the configuration", Args: cobra.NoArgs}
+	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics and storage")
+	asJSON := check.Flags().Bool("json", false, "print the result as JSON")
+	check.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := g.loadConfig()
+		if err != nil {
+			return err
+		}
+		if *connect {
+			if err := tryConnections(cmd.Context(), cfg); err != nil {
+				return err
+			}
+		}
+		if *asJSON {
+			return printJSON(map[string]any{"valid": true, "connected": *connect, "sources": sourceNames(cfg)})
+		}
+		show.Line(os.Stdout, "%s is valid: %s, %s.", g.configPath(),
+			show.Count(int64(len(cfg.Sources)), "source"), show.Count(int64(len(cfg.Loaders)), "loader"))
+		if *connect {
+			fmt.Println("Kafka has every topic, and the storage root is writable.")
+		}
+		return nil
+	}
+	cmd := &cobra.Command{Use: "config", Short: "Work with the configuration", RunE: needSubcommand}
+	cmd.AddCommand(check)
+	return cmd
+}
+
+// tryConnections makes no topic, and does not claim the root.
+func tryConnections(ctx context.Context, cfg *config.Config) error {
+	cluster, err := kafka.Connect(ctx, cfg.Kafka)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	for _, source := range cfg.Sources {
+		if _, err := cluster.Logs(ctx, source.Topics...); err != nil {
+			return fmt.Errorf("source %s: %w", source.Name, err)
+		}
+	}
+	s, err := store.Open(cfg.Storage.Root)
+	if err != nil {
+		return err
+	}
+	return s.Close()
+}

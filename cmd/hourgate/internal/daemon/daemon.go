@@ -1,0 +1,116 @@
+// Package daemon wires a configuration to Kafka, storage and the roles.
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hourgate/hourgate/consumer"
+	"github.com/hourgate/hourgate/gate"
+	"github.com/hourgate/hourgate/internal/api"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/prepare"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/sinks"
+)
+
+// Roles lists the roles in the order in which data passes them.
+var Roles = []string{role.Consumer, role.Gate, role.Sinks}
+
+var runners = map[string]func(context.Context, *role.Env) error{
+	role.Consumer: consumer.Run, role.Gate: gate.Run, role.Sinks: sinks.Run,
+}
+
+// Daemon is one instance. Call Run or RunWhole once, then Close.
+type Daemon struct {
+	Kafka   *kafka.Cluster
+	Store   store.Store
+	Health  role.Health
+	Metrics *prometheus.Registry
+	// Envs has one entry a source.
+	Envs []*role.Env
+}
+
+// Open connects, and readies the topics and the storage root for every source.
+func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
+	d := &Daemon{Metrics: prometheus.NewRegistry()}
+	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	var err error
+	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
+		return nil, err
+	}
+	if d.Store, err = store.Open(cfg.Storage.Root); err != nil {
+		d.Kafka.Close()
+		return nil, err
+	}
+	for i := range cfg.Sources {
+		source := &cfg.Sources[i]
+		env := &role.Env{
+			Config: cfg, Source: source, Names: layout.For(cfg.Name, source),
+			Store: d.Store, Kafka: d.Kafka, Health: &d.Health, Log: log.With("source", source.Name),
+			Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"source": source.Name}, d.Metrics),
+		}
+		if err := prepare.Source(ctx, env); err != nil {
+			d.Close()
+			return nil, err
+		}
+		d.Envs = append(d.Envs, env)
+	}
+	return d, nil
+}
+
+// Run runs some of Roles for every source, and serves HTTP on the listener. After ctx ends it returns
+// once they have committed and left.
+func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return api.Serve(ctx, listener, api.Handler(d.Metrics, d.Health.Problems)) })
+	for _, env := range d.Envs {
+		for _, name := range Roles {
+			if slices.Contains(roles, name) {
+				group.Go(func() error { return runRole(ctx, name, env) })
+			}
+		}
+	}
+	return group.Wait()
+}
+
+// RunWhole takes topics that already hold all their input through each role in turn, and tells
+// starting which is next.
+func (d *Daemon) RunWhole(ctx context.Context, starting func(role string)) error {
+	for _, env := range d.Envs {
+		env.Whole = true
+		for _, name := range Roles {
+			starting(name)
+			if err := runRole(ctx, name, env); err != nil {
+				return err
+			}
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+		}
+	}
+	return nil
+}
+
+func runRole(ctx context.Context, name string, env *role.Env) error {
+	if err := runners[name](ctx, env); err != nil {
+		return fmt.Errorf("source %s, %s: %w", env.Source.Name, name, err)
+	}
+	return nil
+}
+
+// Close releases the connections.
+func (d *Daemon) Close() {
+	d.Kafka.Close()
+	_ = d.Store.Close()
+}

@@ -1,0 +1,109 @@
+// Package demo plays a simulated fleet's incidents through the daemon, on an embedded broker.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/embedded"
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+const (
+	topic      = "webrequest_text"
+	partitions = 3
+	settings   = `kafka: {brokers: [%q]}
+storage: {root: %q}
+sources:
+  - name: text
+    topics: [` + topic + `]
+    readiness: {idle_after: 2s, max_wait: 2m} # Shortened for the demo.
+    commit: {age: 2s}
+loaders:
+  - {name: refine, type: refine}
+`
+)
+
+// Options describes one demo.
+type Options struct {
+	// Root is the storage root; empty for a new temporary folder. It is kept.
+	Root   string
+	Listen string
+	// Serve keeps the daemon up after the last scene, until the context ends.
+	Serve bool
+	Out   io.Writer
+	Log   *slog.Logger
+}
+
+// Run fails if an hour does not end as its scene says.
+func Run(ctx context.Context, o Options) error {
+	listener, err := net.Listen("tcp", o.Listen)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+	broker, err := embedded.Start(topic, partitions)
+	if err != nil {
+		return err
+	}
+	defer broker.Close()
+	file, err := writeSettings(o.Root, broker.Addresses()[0])
+	if err != nil {
+		return err
+	}
+	cfg, err := config.Load(file)
+	if err != nil {
+		return err
+	}
+	d, err := daemon.Open(ctx, cfg, o.Log)
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return d.Run(ctx, daemon.Roles, listener) })
+	group.Go(func() error {
+		if err := play(ctx, d.Envs[0], o.Out); err != nil {
+			return err
+		}
+		show.Line(o.Out, "Look again with: hourgate status --config %s", file)
+		if o.Serve {
+			show.Line(o.Out, "Serving http://%s/metrics, and Kafka on %s, until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
+		} else {
+			stop()
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func writeSettings(root, broker string) (file string, err error) {
+	if root == "" {
+		if root, err = os.MkdirTemp("", "hourgate-demo-"); err != nil {
+			return "", err
+		}
+	}
+	if err := embedded.RequireUnused(root); err != nil {
+		return "", err
+	}
+	if root, err = filepath.Abs(root); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(root, 0o750); err != nil {
+		return "", err
+	}
+	file = filepath.Join(root, "hourgate-demo.yaml")
+	return file, os.WriteFile(file, fmt.Appendf(nil, settings, broker, root), 0o640)
+}

@@ -1,0 +1,128 @@
+package show
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// staleAfter allows for a takeover, and for clocks that differ.
+const staleAfter = 3 * wire.StatusHeartbeat
+
+// Source is what storage says about some hours of a source.
+type Source struct {
+	Name string `json:"source"`
+	// UpdatedAt is when a gate last wrote its status; zero if none has.
+	UpdatedAt time.Time `json:"updated_at,omitzero"`
+	Stale     bool      `json:"stale"`
+	Problems  []string  `json:"problems,omitempty"`
+	Hours     []Hour    `json:"hours"`
+}
+
+// Hour is one hour. Its State is a verdict, open, or unknown.
+type Hour struct {
+	Hour     hour.Hour       `json:"hour"`
+	State    string          `json:"state"`
+	Records  int64           `json:"records"`
+	WaitsFor []string        `json:"waits_for,omitempty"`
+	Manifest *wire.Manifest  `json:"manifest,omitempty"`
+	Revising *wire.Revising  `json:"revising,omitempty"`
+	Loads    []*wire.Receipt `json:"loads,omitempty"`
+}
+
+// Reader gathers reports from storage alone.
+type Reader struct {
+	catalog catalog.Catalog
+	name    string
+	loaders []config.Loader
+}
+
+// NewReader returns the Reader of one source.
+func NewReader(cfg *config.Config, source *config.Source, s store.Store) Reader {
+	return Reader{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, source.Name, cfg.LoadersOf(source.Name)}
+}
+
+// Recent reports on the last n ready hours and the open ones.
+func (r Reader) Recent(n int) (*Source, error) {
+	status, err := r.catalog.Status()
+	if err != nil {
+		return nil, err
+	}
+	entries, err := r.catalog.Recent(n)
+	if err != nil {
+		return nil, err
+	}
+	var hours []hour.Hour
+	for _, e := range entries {
+		hours = append(hours, e.Hour)
+	}
+	if status != nil {
+		for _, open := range status.Open {
+			hours = append(hours, open.Hour)
+		}
+	}
+	slices.Sort(hours)
+	return r.report(status, slices.Compact(hours)...)
+}
+
+// One reports on one hour.
+func (r Reader) One(h hour.Hour) (*Source, error) {
+	status, err := r.catalog.Status()
+	if err != nil {
+		return nil, err
+	}
+	return r.report(status, h)
+}
+
+func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error) {
+	if status == nil {
+		status = &wire.Status{}
+	}
+	source := &Source{
+		Name: r.name, UpdatedAt: status.UpdatedAt, Stale: time.Since(status.UpdatedAt) > staleAfter,
+		Problems: status.Problems, Hours: []Hour{},
+	}
+	for _, h := range hours {
+		report, err := r.hour(status, h)
+		if err != nil {
+			return nil, err
+		}
+		source.Hours = append(source.Hours, report)
+	}
+	return source, nil
+}
+
+func (r Reader) hour(status *wire.Status, h hour.Hour) (Hour, error) {
+	m, err := r.catalog.Latest(h)
+	if err != nil {
+		return Hour{}, err
+	}
+	if m == nil {
+		for _, open := range status.Open {
+			if open.Hour == h {
+				return Hour{Hour: h, State: "open", Records: open.Records, WaitsFor: open.WaitsFor}, nil
+			}
+		}
+		return Hour{Hour: h, State: "unknown"}, nil
+	}
+	report := Hour{Hour: h, State: string(m.Verdict()), Records: m.Stats.CountActual, Manifest: m}
+	for _, revising := range status.Revising {
+		if revising.Hour == h {
+			report.Revising = &revising
+		}
+	}
+	for _, loader := range r.loaders {
+		if receipt, err := r.catalog.Receipt(loader.Name, h); err != nil {
+			return Hour{}, err
+		} else if receipt != nil {
+			report.Loads = append(report.Loads, receipt)
+		}
+	}
+	return report, nil
+}

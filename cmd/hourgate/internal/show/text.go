@@ -1,0 +1,73 @@
+// Package show puts events and hours into words for a terminal.
+package show
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Safe spells out whatever a terminal would act on. Host names, and so messages, come from records.
+func Safe(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			safe.WriteRune(r)
+		} else {
+			safe.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return safe.String()
+}
+
+// Line prints one safe line.
+func Line(w io.Writer, format string, args ...any) {
+	fmt.Fprintln(w, Safe(fmt.Sprintf(format, args...)))
+}
+
+// Count is a number with its noun: 1 host, 7,200 records.
+func Count(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(n) + " " + noun
+}
+
+// Event describes an event in one safe line.
+func Event(e event.Event) string {
+	return Safe(fmt.Sprintf("%s %s r%d  %-15s  %s", e.Data.Source, e.Subject, e.Data.Revision, wire.ShortType(e.Type), detail(e)))
+}
+
+func detail(e event.Event) string {
+	d := e.Data
+	switch e.Type {
+	case event.PartitionReady:
+		return fmt.Sprintf("%s from %s; basis %s", Count(d.Stats.CountActual, "record"), Count(d.Stats.Hosts, "host"), d.Basis)
+	case event.LoadSucceeded:
+		return d.Loader
+	case event.LoadFailed:
+		return fmt.Sprintf("%s, attempt %d: %s", d.Loader, d.Attempt, d.Error)
+	default:
+		if found := findings(d.Checks); found != "" {
+			return found
+		}
+		return "no check warned or failed"
+	}
+}
+
+func findings(checks []event.Check) string {
+	var found []string
+	for _, c := range checks {
+		if c.Status != event.Pass && c.Status != event.Skipped {
+			found = append(found, fmt.Sprintf("%s (%s): %s", c.Name, c.Status, c.Message))
+		}
+	}
+	return strings.Join(found, "; ")
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/replay"
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+func replayCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "replay --out DIR FILE...", Short: "Take JSON-lines files (plain, gzip, zstd, -) through the real pipeline"}
+	out := cmd.Flags().String("out", "", "`DIR` to use as the storage root")
+	name := cmd.Flags().String("source", "", "the source to use, if the configuration has several")
+	asJSON := cmd.Flags().Bool("json", false, "print CloudEvents, one a line")
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		if *out == "" || len(files) == 0 {
+			return errors.New("replay needs --out DIR and at least one file, or - for standard input")
+		}
+		log, err := g.logger(slog.LevelWarn)
+		if err != nil {
+			return err
+		}
+		cfg, err := replayConfig(g)
+		if err != nil {
+			return err
+		}
+		source, err := findSource(cfg, *name)
+		if err != nil {
+			return err
+		}
+		options := replay.Options{Config: *cfg, Source: *source, Out: *out, Files: files, Log: log, Progress: io.Discard}
+		if term.IsTerminal(int(os.Stderr.Fd())) {
+			options.Progress = os.Stderr
+		}
+		result, err := replay.Run(cmd.Context(), options)
+		if err != nil {
+			return cmp.Or(cmd.Context().Err(), err)
+		}
+		for _, e := range result.Events {
+			if !*asJSON {
+				fmt.Println(show.Event(e))
+			} else if err := printJSON(e); err != nil {
+				return err
+			}
+		}
+		if !*asJSON {
+			show.Line(os.Stdout, "Read %s. The files are in %s", show.Count(result.Records, "record"), *out)
+		}
+		if !result.Sound() {
+			return errNo
+		}
+		return nil
+	}
+	return cmd
+}
+
+func replayConfig(g *globals) (*config.Config, error) {
+	if g.configPath() != "" {
+		return g.loadConfig()
+	}
+	cfg := config.Default()
+	cfg.Sources = []config.Source{config.DefaultSource("text", "webrequest_text")}
+	cfg.Loaders = []config.Loader{config.DefaultLoader("refine", config.Refine)}
+	return cfg, nil
+}

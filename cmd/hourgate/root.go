@@ -1,0 +1,98 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+// globals are the flags that every command takes.
+type globals struct {
+	config, logFormat, logLevel string
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "hourgate",
+		Short:         "Land logs from Kafka as hourly partitions, and know when each is complete and sound",
+		SilenceErrors: true, SilenceUsage: true,
+		Args: cobra.ArbitraryArgs, RunE: needSubcommand,
+	}
+	g := &globals{}
+	flags := root.PersistentFlags()
+	flags.StringVar(&g.config, "config", "", "configuration `FILE` (default $HOURGATE_CONFIG)")
+	flags.StringVar(&g.logFormat, "log-format", "text", "text or json")
+	flags.StringVar(&g.logLevel, "log-level", "", "debug, info, warn or error (default info for run, otherwise warn)")
+	root.AddCommand(runCommand(g), demoCommand(g), replayCommand(g), generateCommand(g),
+		configCommand(g), statusCommand(g), eventsCommand(g), launchCommand())
+	return root
+}
+
+func needSubcommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, cmd.UsageString(), "\n")
+		return errors.New("name a command")
+	}
+	cmd.SuggestionsMinimumDistance = 2
+	if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", args[0], near[0])
+	}
+	return fmt.Errorf("unknown command %q; see %s --help", args[0], cmd.CommandPath())
+}
+
+func (g *globals) configPath() string { return cmp.Or(g.config, os.Getenv("HOURGATE_CONFIG")) }
+
+func (g *globals) loadConfig() (*config.Config, error) {
+	if g.configPath() == "" {
+		return nil, errors.New("no configuration: give --config FILE, or set HOURGATE_CONFIG")
+	}
+	return config.Load(g.configPath())
+}
+
+func (g *globals) logger(level slog.Level) (*slog.Logger, error) {
+	if g.logLevel != "" && level.UnmarshalText([]byte(g.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", g.logLevel)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch g.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
+	default:
+		return nil, fmt.Errorf("--log-format must be text or json, not %q", g.logFormat)
+	}
+}
+
+// findSource takes an empty name for the only source.
+func findSource(cfg *config.Config, name string) (*config.Source, error) {
+	if name == "" && len(cfg.Sources) == 1 {
+		return &cfg.Sources[0], nil
+	}
+	if source := cfg.Source(name); source != nil {
+		return source, nil
+	}
+	names := strings.Join(sourceNames(cfg), ", ")
+	if name == "" {
+		return nil, fmt.Errorf("choose a source with --source: the configuration has %s", names)
+	}
+	return nil, fmt.Errorf("there is no source %q: the configuration has %s", name, names)
+}
+
+func sourceNames(cfg *config.Config) []string {
+	var names []string
+	for _, source := range cfg.Sources {
+		names = append(names, source.Name)
+	}
+	return names
+}
+
+func printJSON(value any) error { return json.NewEncoder(os.Stdout).Encode(value) }

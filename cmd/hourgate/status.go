@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
+)
+
+const maxStatusHours = 10_000
+
+func statusCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "status [SOURCE [HOUR]]", Short: "Show recent hours, or one hour's checks or what it waits for",
+		Args: cobra.MaximumNArgs(2),
+	}
+	count := cmd.Flags().Int("hours", 24, "how many ready hours to list")
+	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *count < 1 || *count > maxStatusHours {
+			return fmt.Errorf("--hours must be from 1 to %d", maxStatusHours)
+		}
+		cfg, err := g.loadConfig()
+		if err != nil {
+			return err
+		}
+		sources := cfg.Sources
+		if len(args) > 0 {
+			source, err := findSource(cfg, args[0])
+			if err != nil {
+				return err
+			}
+			sources = []config.Source{*source}
+		}
+		s, err := store.Open(cfg.Storage.Root)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		if len(args) == 2 {
+			return printHour(show.NewReader(cfg, &sources[0], s), args[1], *asJSON)
+		}
+		reports := make([]*show.Source, len(sources))
+		for i := range sources {
+			if reports[i], err = show.NewReader(cfg, &sources[i], s).Recent(*count); err != nil {
+				return err
+			}
+		}
+		if *asJSON {
+			return printJSON(reports)
+		}
+		show.Table(os.Stdout, reports...)
+		return nil
+	}
+	return cmd
+}
+
+func printHour(reader show.Reader, text string, asJSON bool) error {
+	h, err := hour.Parse(text)
+	if err != nil {
+		return err
+	}
+	report, err := reader.One(h)
+	if err != nil {
+		return err
+	}
+	if !asJSON {
+		show.Details(os.Stdout, report)
+	} else if err := printJSON(report); err != nil {
+		return err
+	}
+	if report.Hours[0].State == string(event.Bad) {
+		return errNo
+	}
+	return nil
+}
