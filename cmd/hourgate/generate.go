@@ -96,8 +96,7 @@ func sendFleet(ctx context.Context, g *globals, name string, fleet *traffic.Gene
 	}
 	defer topic.Close()
 	for record := range fleet.Records() {
-		// Kafka's timestamp is the present, or retention would delete traffic dated in the past.
-		if err := topic.Send(ctx, record.Value, time.Time{}); err != nil {
+		if err := topic.Send(ctx, record.Value); err != nil {
 			return err
 		}
 	}

@@ -94,7 +94,7 @@ func (p *player) scene(ctx context.Context, s scene, h hour.Hour) error {
 
 func (p *player) sendUntil(ctx context.Context, end time.Time) error {
 	for record := range p.fleet.Records() {
-		if err := p.topic.Send(ctx, record.Value, record.Delivered); err != nil {
+		if err := p.topic.Send(ctx, record.Value); err != nil {
 			return err
 		}
 		if !record.Delivered.Before(end) {

@@ -36,9 +36,10 @@ func ToTopic(ctx context.Context, cluster *kafka.Cluster, name string, options .
 	return &Topic{client: client, name: name}, nil
 }
 
-// Send queues a copy of the value. Its error may be an earlier record's.
-func (t *Topic) Send(ctx context.Context, value []byte, at time.Time) error {
-	t.client.Produce(ctx, &kgo.Record{Value: bytes.Clone(value), Timestamp: at}, t.done)
+// Send queues a copy of the value, stamped with the present so that retention spares old traffic.
+// Its error may be an earlier record's.
+func (t *Topic) Send(ctx context.Context, value []byte) error {
+	t.client.Produce(ctx, &kgo.Record{Value: bytes.Clone(value)}, t.done)
 	return t.err()
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -36,7 +35,7 @@ func load(ctx context.Context, cfg config.Kafka, name string, files []string, pr
 			if count++; count%10_000 == 1 {
 				progress(fmt.Sprintf("reading file %d of %d: %s", i+1, len(files), show.Count(count, "record")))
 			}
-			return errors.Join(topic.Send(ctx, record, time.Time{}), ctx.Err())
+			return errors.Join(topic.Send(ctx, record), ctx.Err())
 		})
 		if err != nil {
 			return 0, fmt.Errorf("%s: %w", file, err)
