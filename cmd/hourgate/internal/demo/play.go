@@ -66,8 +66,9 @@ func plan(first hour.Hour) traffic.Plan {
 	p := traffic.Plan{Seed: 1, Start: first.Time(), Duration: time.Duration(len(scenes))*time.Hour + overrun, Hosts: hosts, Rate: rate}
 	for i, s := range scenes {
 		for _, f := range s.faults {
-			f.From = (first + hour.Hour(i)).Time()
-			f.Until = f.From.Add(time.Hour)
+			// A hole just after an hour's end would hold that hour open too.
+			h := first + hour.Hour(i)
+			f.From, f.Until = h.Time().Add(overrun), (h + 1).Time()
 			p.Faults = append(p.Faults, f)
 		}
 	}

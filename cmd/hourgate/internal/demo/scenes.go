@@ -8,7 +8,7 @@ import (
 // scene is one hour of the fleet's life.
 type scene struct {
 	title string
-	// faults last for the scene's hour.
+	// faults last from the end of the previous scene's overrun to the end of the hour.
 	faults []traffic.Fault
 	// ends is the event that the hour should come to.
 	ends event.Type
