@@ -36,7 +36,7 @@ func (n *numbers) add(x uint64) (begun int) {
 	lows := n.lows(uint32(x >> 32))
 	if block := x>>16 + 1; block != n.block {
 		n.block = block
-		if start := x & 0xffff0000; !lows.IntersectsWithInterval(start, start+1<<16) {
+		if start := x & 0xffff0000; lows.CardinalityInRange(start, start+1<<16) == 0 {
 			begun = 1
 		}
 	}
