@@ -1,0 +1,91 @@
+package tally
+
+import (
+	"testing"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+func TestTimeIsTheLowerMedianOfEachHostsLastRecord(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:10:00"), "a")
+	p.expectTime("14:10:00")
+	p.log(at("14:20:00"), "b")
+	p.expectTime("14:10:00")
+	p.log(at("16:00:00"), "c", "c", "c", "c") // A busy host has one vote.
+	p.expectTime("14:20:00")
+	p.log(at("14:15:00"), "b") // Its last record, not its latest.
+	p.expectTime("14:15:00")
+}
+
+func TestTimeIsCappedAtTheWallClock(t *testing.T) {
+	p := newPartition(t, "14:55:00")
+	p.log(at("15:04:00"), "a", "b")
+	p.expectTime("14:55:00")
+}
+
+func TestMessagesWithNoUsableTimeMoveNoTime(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:10:00"), "a")
+	p.log(at("23:00:00"), "a", "b", "c")
+	p.send(`{"hostname":"d","dt":"-"}`, at("14:50:00"))
+	p.send("junk", at("14:50:00"))
+	p.expectTime("14:10:00")
+}
+
+func TestAHostLosesItsVoteIdleAfterBeforeTheLastRead(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:10:00"), "a", "b")
+	p.wait(p.source.Readiness.IdleAfter)
+	p.log(at("14:20:00"), "c")
+	p.wait(time.Hour) // With no read, nobody falls behind.
+	p.expectTime("14:10:00")
+	p.log(at("14:30:00"), "c")
+	p.expectTime("14:30:00")
+}
+
+func TestTimeOutlivesACommitAndARestart(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:10:00"), "a", "b")
+	p.Commit(p.now)
+	p.log(at("16:00:00"), "c")
+	p.Tally = New(p.source, p.Commit(p.now).Time, false)
+	p.expectTime("14:10:00")
+}
+
+func TestHostsPastTheLimitLandButMoveNoTime(t *testing.T) {
+	p := newPartition(t, "17:00:00", func(s *config.Source) { s.Limits.Hosts = 2 })
+	p.log(at("14:10:00"), "a", "b")
+	p.log(at("14:50:00"), "c", "d", "e", "e")
+	p.expectTime("14:10:00")
+	s := p.Commit(p.now).Segments[0]
+	if row := onlyRow(t, s.Sets, s.Hour, "e"); row.CountActual != 2 || len(p.clock.hosts) != 2 {
+		t.Errorf("got %+v, with %d hosts remembered", row, len(p.clock.hosts))
+	}
+}
+
+func TestFirstTimeIgnoresAWildRecordAndLaterOnes(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("01:00:00"), "a")
+	for range firstRecords {
+		p.log(at("14:10:00"), "a")
+	}
+	for range 3 * firstRecords {
+		p.log(at("16:00:00"), "a")
+	}
+	if got := p.Commit(p.now).FirstTime; got != at("14:10:00").Unix() {
+		t.Errorf("got %s", time.Unix(got, 0).UTC())
+	}
+}
+
+func TestTimeOfCountsNothing(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	for value, want := range map[string]int64{
+		record("a", 0, at("14:10:00")): at("14:10:00").Unix(), record("a", 0, at("23:00:00")): 0, "{}": 0, "junk": 0,
+	} {
+		if got := p.TimeOf([]byte(value), p.now); got != want || !p.Empty() || p.Time(p.now) != 0 {
+			t.Errorf("%s: got %d, want %d and no change", value, got, want)
+		}
+	}
+}
