@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Narrow a run with, for example: make test-real PACKAGES=./internal/store
 PACKAGES ?= ./...
 
-.PHONY: build demo test test-real lint
+.PHONY: build demo test test-real bench lint
 
 build:
 	go build -o bin/hourgate ./cmd/hourgate
@@ -17,6 +17,11 @@ test:
 # Against real Kafka and HDFS; see deployments/local/README.md.
 test-real:
 	deployments/local/with-cluster.sh go test -tags real -p 1 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
+
+# See docs/performance.md. For example: make bench BENCH='-rounds 1 -profiles /tmp'
+bench:
+	go build -o bin/bench ./consumer/internal/bench
+	deployments/local/with-cluster.sh bin/bench $(BENCH)
 
 lint:
 	.ci/lint
