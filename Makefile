@@ -11,12 +11,13 @@ build:
 demo: build
 	bin/hourgate demo
 
+# Go's cache cannot see that internal/e2e builds the binary. Its tests mostly wait, so many run at once.
 test:
-	go test $(PACKAGES)
+	go test -count 1 -parallel 8 $(PACKAGES)
 
 # Against real Kafka and HDFS; see deployments/local/README.md.
 test-real:
-	deployments/local/with-cluster.sh go test -tags real -p 1 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
+	deployments/local/with-cluster.sh go test -tags real -p 1 -parallel 4 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
 
 # See docs/performance.md. For example: make bench BENCH='-rounds 1 -profiles /tmp'
 bench:

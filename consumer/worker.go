@@ -108,7 +108,7 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 func (w *worker) fetchFailed(ctx context.Context, task *role.Task, err error) error {
 	var truncated *kafka.TruncatedError
 	switch {
-	case ctx.Err() != nil:
+	case errors.Is(err, context.Canceled):
 		return nil
 	case errors.As(err, &truncated):
 		return w.truncated(ctx, truncated.To)

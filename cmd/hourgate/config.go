@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 func configCommand(g *globals) *cobra.Command {
@@ -31,7 +32,7 @@ func configCommand(g *globals) *cobra.Command {
 			return printJSON(map[string]any{"valid": true, "connected": *connect, "sources": sourceNames(cfg)})
 		}
 		show.Line(os.Stdout, "%s is valid: %s, %s.", g.configPath(),
-			show.Count(int64(len(cfg.Sources)), "source"), show.Count(int64(len(cfg.Loaders)), "loader"))
+			words.Count(int64(len(cfg.Sources)), "source"), words.Count(int64(len(cfg.Loaders)), "loader"))
 		if *connect {
 			fmt.Println("Kafka has every topic, and the storage root is writable.")
 		}

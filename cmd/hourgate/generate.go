@@ -15,6 +15,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 func generateCommand(g *globals) *cobra.Command {
@@ -53,7 +54,7 @@ func generateCommand(g *globals) *cobra.Command {
 			written, lost = written+account.Delivered(), lost+account.Lost
 		}
 		show.Line(os.Stderr, "wrote %s to %s, from %s on; lost %d on purpose",
-			show.Count(written, "record"), cmp.Or(*topic, *out), hour.Of(fleet.Accounts()[0].Hour), lost)
+			words.Count(written, "record"), cmp.Or(*topic, *out), hour.Of(fleet.Accounts()[0].Hour), lost)
 		return nil
 	}
 	return cmd

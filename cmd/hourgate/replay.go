@@ -14,6 +14,7 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/replay"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 func replayCommand(g *globals) *cobra.Command {
@@ -53,7 +54,7 @@ func replayCommand(g *globals) *cobra.Command {
 			}
 		}
 		if !*asJSON {
-			show.Line(os.Stdout, "Read %s. The files are in %s", show.Count(result.Records, "record"), *out)
+			show.Line(os.Stdout, "Read %s. The files are in %s", words.Count(result.Records, "record"), *out)
 		}
 		if !result.Sound() {
 			return errNo

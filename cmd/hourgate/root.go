@@ -61,7 +61,12 @@ func (g *globals) logger(level slog.Level) (*slog.Logger, error) {
 	if g.logLevel != "" && level.UnmarshalText([]byte(g.logLevel)) != nil {
 		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", g.logLevel)
 	}
-	options := &slog.HandlerOptions{Level: level}
+	options := &slog.HandlerOptions{Level: level, ReplaceAttr: func(_ []string, a slog.Attr) slog.Attr {
+		if a.Value.Kind() == slog.KindTime { // Hours are UTC, so the log is too.
+			a.Value = slog.TimeValue(a.Value.Time().UTC())
+		}
+		return a
+	}}
 	switch g.logFormat {
 	case "text":
 		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil

@@ -38,7 +38,7 @@ func statusCommand(g *globals) *cobra.Command {
 			}
 			sources = []config.Source{*source}
 		}
-		s, err := store.Open(cfg.Storage.Root)
+		s, err := store.OpenToRead(cfg.Storage.Root)
 		if err != nil {
 			return err
 		}

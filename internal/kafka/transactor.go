@@ -114,19 +114,18 @@ func (t *Transactor) fetchMark(ctx context.Context) (*Mark, error) {
 	if err := kerr.ErrorForCode(response.ErrorCode); err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, err
 	}
-	for _, topic := range response.Topics {
-		for _, p := range topic.Partitions {
-			if err := kerr.ErrorForCode(p.ErrorCode); err != nil || p.Offset < 0 {
-				return nil, err
-			}
-			mark := &Mark{Offset: p.Offset}
-			if p.Metadata != nil {
-				mark.Metadata = *p.Metadata
-			}
-			return mark, nil
-		}
+	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
+		return nil, nil
 	}
-	return nil, nil
+	p := response.Topics[0].Partitions[0]
+	if err := kerr.ErrorForCode(p.ErrorCode); err != nil || p.Offset < 0 {
+		return nil, err
+	}
+	mark := &Mark{Offset: p.Offset}
+	if p.Metadata != nil {
+		mark.Metadata = *p.Metadata
+	}
+	return mark, nil
 }
 
 func (t *Transactor) addMark(ctx context.Context, mark Mark) error {

@@ -32,6 +32,19 @@ func Open(root string) (Store, error) {
 	return s, nil
 }
 
+// OpenToRead is Open for a user who may only read. It changes nothing, and fails if there is no root.
+func OpenToRead(root string) (Store, error) {
+	s, err := openBackend(root)
+	if err != nil {
+		return nil, fmt.Errorf("storage root %q: %w", root, err)
+	}
+	if _, err := s.Stat("."); err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("storage root %s cannot be read: %w", s.URL("."), err)
+	}
+	return s, nil
+}
+
 func openBackend(root string) (Store, error) {
 	if root == "" {
 		return nil, errors.New("it is empty; give a local path or an hdfs:// URL")

@@ -33,7 +33,7 @@ type LoadState string
 const (
 	LoadRunning   LoadState = "running"
 	LoadSucceeded LoadState = "succeeded"
-	// LoadFailed, in a receipt, means that the retries are used up. Until then it is LoadRetrying.
+	// LoadFailed in a receipt means that the retries are used up. Until then it is LoadRetrying.
 	LoadFailed   LoadState = "failed"
 	LoadRetrying LoadState = "retrying"
 	// LoadWithdrawn is a receipt whose hour has turned bad.

@@ -14,7 +14,7 @@ import (
 // waits says why an hour is not ready, one sentence a cause. It is ready if there is none.
 func (m *Machine) waits(h hour.Hour) ([]string, error) {
 	if m.endsErr != nil {
-		return []string{"the ends of the partitions are not confirmed: " + m.endsErr.Error()}, nil
+		return []string{"the ends of the partitions are not confirmed: " + m.endsErr.Error()}, nil //nolint:nilerr // It is a reason to wait.
 	}
 	clock := m.clockFor(h)
 	if m.Whole || m.quietPast(h, clock) {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/embedded"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/feed"
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/lines"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 // load writes the files' records to the topic, and returns how many there were.
@@ -33,7 +33,7 @@ func load(ctx context.Context, cfg config.Kafka, name string, files []string, pr
 	for i, file := range files {
 		err := eachRecord(file, func(record []byte) error {
 			if count++; count%10_000 == 1 {
-				progress(fmt.Sprintf("reading file %d of %d: %s", i+1, len(files), show.Count(count, "record")))
+				progress(fmt.Sprintf("reading file %d of %d: %s", i+1, len(files), words.Count(count, "record")))
 			}
 			return errors.Join(topic.Send(ctx, record), ctx.Err())
 		})

@@ -11,11 +11,11 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/embedded"
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 // Options describes one replay. The brokers, root and sources of Config are ignored.
@@ -66,7 +66,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	defer d.Close()
 	stages := map[string]string{
-		role.Consumer: "landing " + show.Count(result.Records, "record"), role.Gate: "checking hours", role.Sinks: "running loaders",
+		role.Consumer: "landing " + words.Count(result.Records, "record"), role.Gate: "checking hours", role.Sinks: "running loaders",
 	}
 	if err := d.RunWhole(ctx, func(name string) { progress(stages[name]) }); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 var bases = map[event.Basis]string{
@@ -54,7 +55,7 @@ func Details(w io.Writer, s *Source) {
 		case h.Manifest != nil:
 			ready(w, h)
 		case h.State == "open":
-			Line(w, "%s %s is not ready; %s so far.", s.Name, h.Hour, Count(h.Records, "record"))
+			Line(w, "%s %s is not ready; %s so far.", s.Name, h.Hour, words.Count(h.Records, "record"))
 			for _, cause := range h.WaitsFor {
 				Line(w, "  waits for: %s", cause)
 			}
@@ -68,8 +69,8 @@ func Details(w io.Writer, s *Source) {
 func ready(w io.Writer, h Hour) {
 	m := h.Manifest
 	Line(w, "%s %s is %s (revision %d).", m.Source, m.Hour, m.Verdict(), m.Revision)
-	Line(w, "  %s from %s in %s; %s missing, %s malformed.", Count(h.Records, "record"), Count(m.Stats.Hosts, "host"),
-		Count(int64(len(m.Files)), "file"), humanize.Comma(m.Stats.CountMissing), humanize.Comma(m.Stats.CountMalformed))
+	Line(w, "  %s from %s in %s; %s missing, %s malformed.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
+		words.Count(int64(len(m.Files)), "file"), humanize.Comma(m.Stats.CountMissing), humanize.Comma(m.Stats.CountMalformed))
 	Line(w, "  Ready since %s: %s.", m.ReadyAt.UTC().Format(time.RFC3339), bases[m.Basis])
 	for _, c := range m.Checks {
 		Line(w, "  %-7s %-13s %s", c.Status, c.Name, c.Message)
@@ -78,7 +79,7 @@ func ready(w io.Writer, h Hour) {
 		Line(w, "  Silent hosts: %s", strings.Join(m.SilentHosts, ", "))
 	}
 	if r := h.Revising; r != nil {
-		Line(w, "  The next revision, with %s, is due at %s.", Count(r.Records, "late record"), r.Due.UTC().Format(time.RFC3339))
+		Line(w, "  The next revision, with %s, is due at %s.", words.Count(r.Records, "late record"), r.Due.UTC().Format(time.RFC3339))
 	}
 	for _, load := range h.Loads {
 		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 // Safe spells out whatever a terminal would act on. Host names, and so messages, come from records.
@@ -32,14 +31,6 @@ func Line(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, Safe(fmt.Sprintf(format, args...)))
 }
 
-// Count is a number with its noun: 1 host, 7,200 records.
-func Count(n int64, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(n) + " " + noun
-}
-
 // Event describes an event in one safe line.
 func Event(e event.Event) string {
 	return Safe(fmt.Sprintf("%s %s r%d  %-15s  %s", e.Data.Source, e.Subject, e.Data.Revision, wire.ShortType(e.Type), detail(e)))
@@ -49,7 +40,7 @@ func detail(e event.Event) string {
 	d := e.Data
 	switch e.Type {
 	case event.PartitionReady:
-		return fmt.Sprintf("%s from %s; basis %s", Count(d.Stats.CountActual, "record"), Count(d.Stats.Hosts, "host"), d.Basis)
+		return fmt.Sprintf("%s from %s; basis %s", words.Count(d.Stats.CountActual, "record"), words.Count(d.Stats.Hosts, "host"), d.Basis)
 	case event.LoadSucceeded:
 		return d.Loader
 	case event.LoadFailed:

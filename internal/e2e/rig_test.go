@@ -1,0 +1,139 @@
+package e2e
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/store"
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "hourgate-e2e")
+	if err != nil {
+		panic(err)
+	}
+	binary = filepath.Join(dir, "hourgate")
+	if out, err := exec.Command("go", "build", "-o", binary, "../../cmd/hourgate").CombinedOutput(); err != nil {
+		panic(fmt.Sprintf("go build: %v\n%s", err, out))
+	}
+	code := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(code)
+}
+
+// h0 is the first hour of a test's traffic. It is over by the wall clock, as are the next few.
+var h0 = hour.Of(time.Now()) - 12
+
+// quick is readiness for tests: the defaults, with short waits by the wall clock.
+const quick = "{idle_after: 1s, revise_after: 1s}"
+
+// rig is one deployment of one source, text, with a topic and a root of its own.
+type rig struct {
+	*testing.T
+	broker  *kfake.Cluster // Nil on real Kafka.
+	brokers []string
+	client  *kgo.Client
+	admin   *kadm.Client
+
+	name, topic, root string
+	partitions        int32
+	store             store.Store
+	names             layout.Source
+	catalog           catalog.Catalog
+
+	// These go into the configuration as YAML: the source's readiness, more keys of the source
+	// (as ", key: value"), and more top-level lines.
+	readiness, source, extra string
+
+	sent map[string]int // How often each value was produced.
+	next int32          // The partition of the next record.
+}
+
+func newRig(t *testing.T, partitions int32) *rig {
+	t.Parallel()
+	broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(time.Second))
+	must(t, err)
+	t.Cleanup(broker.Close)
+	r := rigOn(t, broker.ListenAddrs(), t.TempDir(), partitions)
+	r.broker = broker
+	return r
+}
+
+func rigOn(t *testing.T, brokers []string, root string, partitions int32) *rig {
+	name := "t" + strings.ToLower(rand.Text()[:8])
+	r := &rig{T: t, brokers: brokers, name: name, topic: name + "_text", root: root, partitions: partitions, readiness: quick, sent: map[string]int{}}
+	r.client = r.newClient()
+	r.admin = kadm.NewClient(r.client)
+	_, err := r.admin.CreateTopic(t.Context(), partitions, -1, nil, r.topic)
+	must(t, err)
+	t.Cleanup(func() {
+		_, _ = r.admin.DeleteTopics(context.Background(), r.topic, r.names.CommitsTopic(), r.names.EventsTopic())
+	})
+	r.store, err = store.Open(root)
+	must(t, err)
+	t.Cleanup(func() { _ = r.store.Close() })
+	r.names = layout.For(name, new(config.DefaultSource("text")))
+	r.catalog = catalog.Catalog{Store: r.store, Names: r.names}
+	return r
+}
+
+func (r *rig) newClient(options ...kgo.Opt) *kgo.Client {
+	client, err := kgo.NewClient(append(options, kgo.SeedBrokers(r.brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		kgo.MetadataMinAge(50*time.Millisecond), kgo.UnknownTopicRetries(50))...)
+	must(r.T, err)
+	r.Cleanup(client.Close)
+	return client
+}
+
+// config writes the configuration as it now stands, and returns its file.
+func (r *rig) config(listen string) string {
+	file := filepath.Join(r.TempDir(), "hourgate.yaml")
+	must(r.T, os.WriteFile(file, fmt.Appendf(nil, `name: %s
+kafka: {brokers: [%s], session_timeout: 6s}
+storage: {root: %q}
+http: {listen: %q}
+sources:
+  - {name: text, topics: [%s], readiness: %s%s}
+%s
+`, r.name, strings.Join(r.brokers, ", "), r.root, listen, r.topic, r.readiness, r.source, r.extra), 0o600))
+	return file
+}
+
+// cli runs a command, and returns all that it printed and its exit code.
+func (r *rig) cli(args ...string) (string, int) {
+	cmd := exec.Command(binary, args...)
+	cmd.Env = append(os.Environ(), "HOURGATE_CONFIG="+r.config("127.0.0.1:0"))
+	out, _ := cmd.CombinedOutput()
+	return string(out), cmd.ProcessState.ExitCode()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
