@@ -27,6 +27,7 @@ type driver struct {
 	announcer *kafka.Announcer
 	commits   *kafka.Commits
 	machine   *machine.Machine
+	checks    *checks
 
 	plans   int64 // The number of the last one decided.
 	sweptAt time.Time
@@ -61,6 +62,8 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 		return err
 	}
 	defer d.commits.Close()
+	d.checks = startChecks(ctx, env)
+	defer d.checks.stop()
 	return d.loop(ctx, task)
 }
 
@@ -100,6 +103,9 @@ func (d *driver) read(ctx context.Context) error {
 // step carries out every plan that is due.
 func (d *driver) step(ctx context.Context) error {
 	for ctx.Err() == nil {
+		if err := d.checks.exchange(d.machine, d.world); err != nil {
+			return err
+		}
 		plan, err := d.machine.Step(time.Now())
 		if plan == nil || err != nil {
 			return err

@@ -16,6 +16,7 @@ var (
 	lastReady = prometheus.NewDesc("hourgate_last_ready_hour_timestamp_seconds", "Start of the latest ready hour.", nil, nil)
 	lastGood  = prometheus.NewDesc("hourgate_last_good_hour_timestamp_seconds", "Start of the latest good hour.", nil, nil)
 	missing   = prometheus.NewDesc("hourgate_last_hour_missing_ratio", "Share of the latest ready hour's records that is missing.", nil, nil)
+	change    = prometheus.NewDesc("hourgate_last_hour_week_over_week_ratio", "Change of the latest ready hour against earlier weeks, as the drift check takes it; -0.6 is a fall of 60%.", nil, nil)
 )
 
 // metrics has values only while this instance owns the source, so that none is doubled.
@@ -75,7 +76,7 @@ func (m *metrics) published(manifest *wire.Manifest) {
 }
 
 func (*metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{lastReady, lastGood, missing} {
+	for _, desc := range []*prometheus.Desc{lastReady, lastGood, missing, change} {
 		out <- desc
 	}
 }
@@ -92,5 +93,18 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	if m.latest != nil {
 		gauge(lastReady, float64(m.latest.Hour.Start()))
 		gauge(missing, m.latest.Stats.PercentMissing/100)
+		if percent := drift(m.latest); percent != nil {
+			gauge(change, *percent/100)
+		}
 	}
+}
+
+// drift prefers the check's figure, so that last week's outage pages nobody again.
+func drift(m *wire.Manifest) *float64 {
+	for _, c := range m.Checks {
+		if c.Name == "drift" && c.Status != event.Skipped {
+			return &c.Value
+		}
+	}
+	return m.Stats.PercentChange
 }

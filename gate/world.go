@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 
+	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/publish"
 	"github.com/hourgate/hourgate/internal/catalog"
@@ -31,6 +32,14 @@ func (w world) Book(h hour.Hour) (*machine.Book, error) {
 }
 
 func (w world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog().Latest(h) }
+
+func (w world) Imported(h hour.Hour) (*event.Stats, error) {
+	history, err := w.catalog().History()
+	if row, ok := history[h]; ok {
+		return &row, nil
+	}
+	return nil, err
+}
 
 func (w world) Staged() (map[string]int64, error) {
 	files, err := store.ListOrNone(w.env.Store, w.env.Names.Staging())

@@ -1,11 +1,37 @@
 package config
 
+import "time"
+
 // Checks tunes the built-in checks. Naming one in the file changes only the keys given.
 type Checks struct {
 	Loss        Threshold `yaml:"loss"`
 	Incomplete  Threshold `yaml:"incomplete"`
 	BadRequests Threshold `yaml:"bad_requests"`
 	Duplicates  Threshold `yaml:"duplicates"`
+	// SilentHosts is of the usual traffic.
+	SilentHosts Threshold `yaml:"silent_hosts"`
+	Drift       Drift     `yaml:"drift"`
+	// Own are the user's checks: every other key, in the file's order.
+	Own []OwnCheck `yaml:"-"`
+}
+
+// Drift compares an hour with the same hour of earlier weeks. A rise counts as much as a fall.
+type Drift struct {
+	Off  bool     `yaml:"-"`
+	Warn *float64 `yaml:"warn"`
+	Fail *float64 `yaml:"fail"`
+	// MinRecords is the smallest baseline worth comparing with.
+	MinRecords int `yaml:"min_records"`
+}
+
+// OwnCheck is a query or a command. No rows, or no output, is a pass.
+type OwnCheck struct {
+	Name    string        `yaml:"-"`
+	SQL     string        `yaml:"sql"`
+	Command []string      `yaml:"command"`
+	Timeout time.Duration `yaml:"timeout"`
+	// Retries is how many attempts may follow one that erred.
+	Retries int `yaml:"retries"`
 }
 
 // Threshold holds percentages. A value above one warns or fails; nil never does.
@@ -22,5 +48,7 @@ func defaultChecks() Checks {
 		Incomplete:  Threshold{Warn: new(0.5), Fail: new(2.0)},
 		BadRequests: Threshold{Warn: new(0.5), Fail: new(2.0)},
 		Duplicates:  Threshold{Warn: new(1.0)},
+		SilentHosts: Threshold{Warn: new(0.0)},
+		Drift:       Drift{Warn: new(25.0), Fail: new(50.0), MinRecords: 1000},
 	}
 }

@@ -106,6 +106,9 @@ func (s Source) Gaps(h hour.Hour) string {
 	return fmt.Sprintf("%s/%s/%s.json", s.own("gaps"), Day(h), h)
 }
 
+// History holds the figures that were imported for hours from before the source began.
+func (s Source) History() string { return s.own("history.json") }
+
 // Receipts has one folder a day, for one loader.
 func (s Source) Receipts(loader string) string { return s.own("receipts/" + loader) }
 

@@ -10,8 +10,9 @@ import (
 // Message is one entry of a commits topic. Exactly one of its parts is set.
 type Message struct {
 	Versioned
-	Commit *Commit `json:"commit,omitempty"`
-	Report *Report `json:"report,omitempty"`
+	Commit  *Commit  `json:"commit,omitempty"`
+	Report  *Report  `json:"report,omitempty"`
+	Command *Command `json:"command,omitempty"`
 }
 
 // Progress is what commits and reports have in common.

@@ -31,7 +31,11 @@ type Manifest struct {
 	Stats       event.Stats   `json:"stats"`
 	Checks      []event.Check `json:"checks"`
 	SilentHosts []string      `json:"silent_hosts"`
-	Findings    Findings      `json:"findings"`
+	// Accepted holds, by check, the value that an operator accepted. Later revisions pass unless it grows.
+	Accepted map[string]float64 `json:"accepted,omitempty"`
+	// Ruling is the accept or reject that still stands.
+	Ruling   *Cause   `json:"ruling,omitempty"`
+	Findings Findings `json:"findings"`
 }
 
 // Findings is what the checks need besides Stats.

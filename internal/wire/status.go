@@ -19,6 +19,8 @@ type Status struct {
 	Open []OpenHour `json:"open"`
 	// Revising are the ready hours whose late records wait for the next revision.
 	Revising []Revising `json:"revising"`
+	// Outcomes are those of the last few operator commands.
+	Outcomes []Outcome `json:"outcomes"`
 	// Problems need an operator.
 	Problems []string `json:"problems"`
 }

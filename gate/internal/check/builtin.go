@@ -13,8 +13,8 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// BuiltIn runs the checks that need only the manifest, and leaves out those that are turned off.
-func BuiltIn(source *config.Source, m *wire.Manifest) []event.Check {
+// BuiltIn runs the checks that need no query, and leaves out those that are turned off.
+func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Check {
 	results := []event.Check{empty(m), coverage(m)}
 	if m.Findings.Unmeasured > 0 {
 		results = append(results, limits(source, m))
@@ -33,6 +33,12 @@ func BuiltIn(source *config.Source, m *wire.Manifest) []event.Check {
 			percent, message := c.measure(m)
 			results = append(results, graded(c.name, c.threshold, percent, message))
 		}
+	}
+	if !source.Checks.SilentHosts.Off {
+		results = append(results, silentHosts(source.Checks.SilentHosts, m))
+	}
+	if !source.Checks.Drift.Off {
+		results = append(results, drift(source.Checks.Drift, m.Stats.CountUnique, past))
 	}
 	return results
 }
@@ -116,6 +122,23 @@ func duplicates(m *wire.Manifest) (float64, string) {
 	return share(m.Stats.CountActual-m.Stats.CountUnique, m.Stats.CountUnique, "duplicate")
 }
 
+func silentHosts(t config.Threshold, m *wire.Manifest) event.Check {
+	found := m.Findings
+	if found.SilentCount == 0 {
+		return graded("silent_hosts", t, 0, "no host is silent")
+	}
+	names := make([]string, min(len(m.SilentHosts), few))
+	for i := range names {
+		names[i] = words.Host(m.SilentHosts[i])
+	}
+	if more := found.SilentCount - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))
+	}
+	const least = 1e-8 // A host whose share is not known is silent all the same.
+	return graded("silent_hosts", t, max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s",
+		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", ")))
+}
+
 func share(part, whole int64, noun string) (float64, string) {
 	if part == 0 {
 		return 0, "no " + noun + "s"
@@ -124,9 +147,11 @@ func share(part, whole int64, noun string) (float64, string) {
 	return percent, fmt.Sprintf("%s (%s)", words.Count(part, noun), words.Percent(percent))
 }
 
+// few is how many items a message names.
+const few = 5
+
 // someOf joins the first few items, and counts the rest.
 func someOf(items []string, separator string) string {
-	const few = 5
 	if len(items) > few {
 		items = append(items[:few:few], fmt.Sprintf("and %s more", words.Number(int64(len(items)-few))))
 	}

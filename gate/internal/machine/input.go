@@ -21,6 +21,8 @@ func (m *Machine) Take(message *wire.Message, now time.Time) error {
 		return m.commit(message.Commit, now)
 	case message.Report != nil:
 		return m.report(message.Report)
+	case message.Command != nil:
+		m.queue(*message.Command)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ package machine
 import (
 	"time"
 
+	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
@@ -17,6 +18,8 @@ type World interface {
 	// Book and Manifest return nil if there is none. Manifest is the hour's latest.
 	Book(hour.Hour) (*Book, error)
 	Manifest(hour.Hour) (*wire.Manifest, error)
+	// Imported returns the figures that `history import` gave for an hour, or nil.
+	Imported(hour.Hour) (*event.Stats, error)
 	// Staged returns the size of each file in staging, by name.
 	Staged() (map[string]int64, error)
 	// Ends asks the brokers for the source's partitions, and where each ends now.
@@ -40,8 +43,9 @@ type Machine struct {
 	world World
 
 	books   bookshelf
-	surveys map[hour.Hour]*survey // Of open hours, until their sets change.
-	moves   []Move                // For the next plan.
+	surveys map[hour.Hour]*survey       // Of open hours, until their sets change.
+	results map[hour.Hour][]event.Check // Of own checks that have finished, until they are published.
+	moves   []Move                      // For the next plan.
 
 	unsavedSince time.Time // Zero while the last plan's state has every commit.
 	askedAt      time.Time // When Ends was last called.
@@ -62,6 +66,11 @@ type State struct {
 	Breaks []*offsetBreak      `json:"breaks"`
 	// Stale is files that were too old for their own hours. The next hour to close lists them.
 	Stale []wire.File `json:"stale"`
+	// Checking is the revisions that are ready and have no verdict. Their hours get no other until then.
+	Checking map[hour.Hour]int `json:"checking"`
+	// Commands are those not yet carried out, in order.
+	Commands []wire.Command `json:"commands"`
+	Outcomes []wire.Outcome `json:"outcomes"`
 }
 
 // work is what is still to be done for an hour.
@@ -88,10 +97,10 @@ func (w *work) messages() (n int64) {
 
 // New returns a Machine that goes on from a stored state, or with nil starts at the origin.
 func New(settings Settings, state *State, world World) *Machine {
-	m := &Machine{Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}}
+	m := &Machine{Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}, results: map[hour.Hour][]event.Check{}}
 	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}}
 	if state == nil {
-		m.state = &State{Hours: map[hour.Hour]*work{}, Hosts: map[string]*host{}}
+		m.state = &State{Hours: map[hour.Hour]*work{}, Hosts: map[string]*host{}, Checking: map[hour.Hour]int{}}
 		for _, start := range settings.Origin.Start {
 			m.partition(start.Partition)
 			m.notePartialStart(start)

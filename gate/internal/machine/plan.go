@@ -46,11 +46,12 @@ const saveEvery = 5 * time.Minute
 // at most, so call it until it returns nil.
 func (m *Machine) Step(now time.Time) (*Plan, error) {
 	plan := &Plan{}
-	if err := m.closeNext(plan, now); err != nil {
-		return nil, err
-	}
-	if plan.Publish == nil {
-		if err := m.reviseNext(plan, now); err != nil {
+	commands := len(m.state.Commands)
+	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext} {
+		if plan.Publish != nil {
+			break
+		}
+		if err := step(plan, now); err != nil {
 			return nil, err
 		}
 	}
@@ -59,7 +60,7 @@ func (m *Machine) Step(now time.Time) (*Plan, error) {
 	if len(m.moves) > 0 {
 		wait = min(wait, m.Source.Readiness.IdleAfter/2)
 	}
-	if plan.Publish == nil && !m.Crowded() && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
+	if plan.Publish == nil && len(m.state.Commands) == commands && !m.Crowded() && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
 		return nil, nil
 	}
 	return m.complete(plan), nil

@@ -145,7 +145,7 @@ func (m *Machine) closeNext(plan *Plan, now time.Time) error {
 		m.refresh(now)
 	}
 	h, exists := m.nextHour()
-	if !exists {
+	if !exists || m.Whole && len(m.state.Checking) > 0 { // So that a replay's events are always the same.
 		return nil
 	}
 	if waits, err := m.waits(h); len(waits) > 0 || err != nil {

@@ -23,6 +23,9 @@ func (m *Machine) reviseNext(plan *Plan, now time.Time) error {
 		if !m.isReady(h) || plan.Publish != nil {
 			break
 		}
+		if _, checking := m.state.Checking[h]; checking {
+			continue
+		}
 		if err := m.reviseIfDue(plan, h, now); err != nil {
 			return err
 		}
@@ -186,18 +189,4 @@ func (m *Machine) noteSilence(next *wire.Manifest, s *survey, sourceTime int64) 
 	}
 	next.SilentHosts = append([]string{}, silent[:min(len(silent), maxSilentNamed)]...)
 	next.Findings.SilentCount, next.Findings.SilentPercent = len(silent), min(usual, 1)*100
-}
-
-// judge checks the revision that a plan publishes, and adds its events.
-func (m *Machine) judge(plan *Plan, now time.Time) error {
-	next := plan.Publish.Manifest
-	plan.Events = append(plan.Events, next.Event(event.PartitionReady, now))
-	next.Checks = check.BuiltIn(m.Source, next)
-	next.Stats.Verdict, next.CheckedAt = check.Verdict(next.Checks), now.UTC()
-	kind := event.PartitionGood
-	if next.Verdict() == event.Bad {
-		kind = event.PartitionBad
-	}
-	plan.Events = append(plan.Events, next.Event(kind, now))
-	return nil
 }

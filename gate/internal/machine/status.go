@@ -18,7 +18,7 @@ const maxListed = 200
 
 // Status says what the gate is waiting for.
 func (m *Machine) Status(now time.Time) (*wire.Status, error) {
-	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC()}
+	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC(), Outcomes: slices.Clone(m.state.Outcomes)}
 	if m.endsErr != nil {
 		s.Problems = append(s.Problems, m.endsErr.Error())
 	}
@@ -72,7 +72,7 @@ func utc(second int64) time.Time {
 // Finished reports whether every message of a whole input has been judged.
 func (m *Machine) Finished() bool {
 	_, more := m.nextHour()
-	return !more && m.endsErr == nil && !m.askedAt.IsZero()
+	return !more && len(m.state.Checking) == 0 && m.endsErr == nil && !m.askedAt.IsZero()
 }
 
 // Orphans returns those of the names in staging that no commit lists, and none ever will: their

@@ -1,0 +1,72 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/gate/internal/own"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/role"
+)
+
+// maxChecking is how many hours run their own checks at once, so that one that hangs holds no other.
+const maxChecking = 4
+
+// checks runs the user's own checks beside the driver.
+type checks struct {
+	ctx      context.Context
+	cancel   context.CancelFunc
+	env      *role.Env
+	workers  sync.WaitGroup
+	running  map[hour.Hour]bool
+	finished chan checked
+}
+
+type checked struct {
+	hour     hour.Hour
+	revision int
+	results  []event.Check
+}
+
+func startChecks(ctx context.Context, env *role.Env) *checks {
+	c := &checks{env: env, running: map[hour.Hour]bool{}, finished: make(chan checked, maxChecking)}
+	c.ctx, c.cancel = context.WithCancel(ctx)
+	return c
+}
+
+// exchange hands the machine the results that are in, and starts the checks that it waits for.
+func (c *checks) exchange(m *machine.Machine, w world) error {
+	for len(c.finished) > 0 {
+		done := <-c.finished
+		delete(c.running, done.hour)
+		m.Checked(done.hour, done.revision, done.results)
+	}
+	for _, h := range m.Checking() {
+		if c.running[h] || len(c.running) == maxChecking {
+			continue
+		}
+		manifest, err := w.Manifest(h)
+		if err != nil {
+			return err
+		}
+		if manifest == nil {
+			return fmt.Errorf("the manifest of %s is missing", h)
+		}
+		c.running[h] = true
+		c.workers.Go(func() {
+			// A check that was cut short has no result: the next owner runs it again.
+			if results := own.Run(c.ctx, c.env, manifest); c.ctx.Err() == nil {
+				c.finished <- checked{hour: h, revision: manifest.Revision, results: results}
+			}
+		})
+	}
+	return nil
+}
+
+func (c *checks) stop() {
+	c.cancel()
+	c.workers.Wait()
+}

@@ -1,0 +1,101 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/check"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+)
+
+// maxCommands bounds both those that wait and the outcomes kept.
+const maxCommands = 200
+
+func (m *Machine) queue(c wire.Command) {
+	if len(m.state.Commands) >= maxCommands {
+		m.record(wire.Outcome{ID: c.ID, Refusal: fmt.Sprintf("%d commands are waiting already", maxCommands)})
+		return
+	}
+	m.state.Commands = append(m.state.Commands, c)
+}
+
+func (m *Machine) record(o wire.Outcome) {
+	m.state.Outcomes = append(m.state.Outcomes, o)
+	m.state.Outcomes = m.state.Outcomes[max(0, len(m.state.Outcomes)-maxCommands):]
+}
+
+// obeyNext carries out the first command whose hour is not being checked.
+func (m *Machine) obeyNext(plan *Plan, now time.Time) (err error) {
+	at := slices.IndexFunc(m.state.Commands, func(c wire.Command) bool { return m.state.Checking[c.Hour] == 0 })
+	if at < 0 {
+		return nil
+	}
+	c := m.state.Commands[at]
+	m.state.Commands = slices.Delete(m.state.Commands, at, at+1)
+	outcome := wire.Outcome{ID: c.ID}
+	switch c.Kind {
+	case wire.Retire:
+		outcome.Refusal = m.retire(c.Host)
+	case wire.Accept, wire.Reject, wire.Recheck:
+		outcome.Refusal, err = m.rule(plan, c, now)
+	default:
+		outcome.Refusal = fmt.Sprintf("this gate does not know the command %.40q", c.Kind)
+	}
+	if plan.Publish != nil {
+		outcome.Revision = plan.Publish.Manifest.Revision
+	}
+	m.record(outcome)
+	return err
+}
+
+// retire forgets a host. If it comes back, it is a new one.
+func (m *Machine) retire(name string) (refusal string) {
+	if m.state.Hosts[name] == nil {
+		return "no host " + words.Host(name) + " is expected"
+	}
+	delete(m.state.Hosts, name)
+	clear(m.surveys)
+	return ""
+}
+
+func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal string, err error) {
+	previous, err := m.world.Manifest(c.Hour)
+	if err != nil {
+		return "", err
+	}
+	if previous == nil {
+		return fmt.Sprintf("hour %s is not ready", c.Hour), nil
+	}
+	if c.Kind == wire.Recheck {
+		afresh := *previous
+		afresh.Accepted, afresh.Ruling = nil, nil
+		if !m.tooOld(c.Hour) {
+			return "", m.revise(plan, c.Hour, &afresh, c.Cause, now)
+		}
+		plan.Publish = &Publication{Manifest: m.nextManifest(c.Hour, &afresh, c.Cause, now)}
+		return "", m.judge(plan, now)
+	}
+
+	// A ruling is on the files and results that the operator saw. Late records go on waiting.
+	next := m.nextManifest(c.Hour, previous, c.Cause, now)
+	next.Checks = slices.DeleteFunc(slices.Clone(next.Checks), func(c event.Check) bool { return c.Name == rulingCheck })
+	next.Ruling, next.Accepted = &c.Cause, nil
+	if c.Kind == wire.Accept {
+		next.Accepted = map[string]float64{}
+		maps.Copy(next.Accepted, previous.Accepted)
+		for _, result := range next.Checks {
+			if check.Blocks(result) {
+				next.Accepted[result.Name] = math.Abs(result.Value)
+			}
+		}
+	}
+	plan.Publish = &Publication{Manifest: next}
+	plan.Events = append(plan.Events, next.Event(event.PartitionReady, now))
+	conclude(plan, now)
+	return "", nil
+}

@@ -1,0 +1,116 @@
+package machine
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/check"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// judge runs the built-in checks on the revision that a plan publishes. The verdict follows at
+// once, unless the user's own checks must run on the published hour first.
+func (m *Machine) judge(plan *Plan, now time.Time) error {
+	next := plan.Publish.Manifest
+	past, err := m.baselines(next.Hour)
+	if err != nil {
+		return err
+	}
+	next.Stats.PercentChange, next.Stats.Verdict = past.Change(next.Stats.CountUnique), event.Pending
+	next.Checks = check.BuiltIn(m.Source, next, past)
+	plan.Events = append(plan.Events, next.Event(event.PartitionReady, now))
+	if len(m.Source.Checks.Own) > 0 {
+		m.state.Checking[next.Hour] = next.Revision
+	} else {
+		conclude(plan, now)
+	}
+	return nil
+}
+
+func (m *Machine) baselines(h hour.Hour) (past check.Baselines, err error) {
+	for i := range past {
+		then := h - hour.Hour(i+1)*hour.Week
+		manifest, err := m.world.Manifest(then)
+		if err != nil {
+			return past, err
+		}
+		var row *event.Stats
+		if manifest != nil && manifest.Stats.CountActual > 0 && len(manifest.Findings.Breaks)+len(manifest.Findings.Vanished) == 0 && manifest.Findings.Unmeasured == 0 {
+			row = &manifest.Stats
+		} else if row, err = m.world.Imported(then); err != nil { // The old importer may have had the hour whole.
+			return past, err
+		}
+		if row != nil && check.Grade(m.Source.Checks.Loss, row.PercentMissing) != event.Fail {
+			past[i] = row.CountUnique
+		}
+	}
+	return past, nil
+}
+
+// Checking returns the hours whose own checks are to be run, oldest first.
+func (m *Machine) Checking() []hour.Hour {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.state.Checking)), func(h hour.Hour) bool {
+		_, finished := m.results[h]
+		return finished
+	})
+}
+
+// Checked takes the results of a revision's own checks. Those of an older revision are dropped.
+func (m *Machine) Checked(h hour.Hour, revision int, results []event.Check) {
+	if m.state.Checking[h] == revision {
+		m.results[h] = results
+	}
+}
+
+// concludeNext publishes the verdict of the oldest hour whose own checks have finished.
+func (m *Machine) concludeNext(plan *Plan, now time.Time) error {
+	if len(m.results) == 0 {
+		return nil
+	}
+	h := slices.Min(slices.Collect(maps.Keys(m.results)))
+	pending, err := m.world.Manifest(h)
+	if err != nil {
+		return err
+	}
+	if pending == nil || pending.Revision != m.state.Checking[h] {
+		return fmt.Errorf("the manifest of %s, revision %d, is missing", h, m.state.Checking[h])
+	}
+	next := *pending
+	next.Checks = slices.Concat(next.Checks, m.results[h])
+	delete(m.results, h)
+	delete(m.state.Checking, h)
+	plan.Publish = &Publication{Manifest: &next}
+	conclude(plan, now)
+	return nil
+}
+
+// rulingCheck shows an operator's ruling among the checks, so that the verdict follows from them.
+const rulingCheck = "operator"
+
+// conclude gives the verdict from the checks and any ruling, and announces it.
+func conclude(plan *Plan, now time.Time) {
+	next := plan.Publish.Manifest
+	for i, c := range next.Checks {
+		if limit, accepted := next.Accepted[c.Name]; accepted && math.Abs(c.Value) <= limit && (c.Status == event.Fail || c.Status == event.Error && next.Cause.Kind == wire.Accept) {
+			next.Checks[i].Status, next.Checks[i].Message = event.Warn, c.Message+" (accepted)"
+		}
+	}
+	if r := next.Ruling; r != nil {
+		c := event.Check{Name: rulingCheck, Status: event.Pass, Message: fmt.Sprintf("accepted by %s: %s", r.By, r.Reason)}
+		if r.Kind == wire.Reject {
+			c.Status, c.Message = event.Fail, fmt.Sprintf("rejected by %s: %s", r.By, r.Reason)
+		}
+		next.Checks = append(next.Checks, c)
+	}
+	next.Stats.Verdict, next.CheckedAt = check.Verdict(next.Checks), now.UTC()
+	kind := event.PartitionGood
+	if next.Verdict() == event.Bad {
+		kind = event.PartitionBad
+	}
+	plan.Events = append(plan.Events, next.Event(kind, now))
+}

@@ -1,0 +1,12 @@
+package wire
+
+import (
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/hour"
+)
+
+// History is the hourly figures that were imported from another system.
+type History struct {
+	Versioned
+	Hours map[hour.Hour]event.Stats `json:"hours"`
+}
