@@ -1,7 +1,5 @@
 package config
 
-import "time"
-
 // Checks tunes the built-in checks. Naming one in the file changes only the keys given.
 type Checks struct {
 	Loss        Threshold `yaml:"loss"`
@@ -22,16 +20,6 @@ type Drift struct {
 	Fail *float64 `yaml:"fail"`
 	// MinRecords is the smallest baseline worth comparing with.
 	MinRecords int `yaml:"min_records"`
-}
-
-// OwnCheck is a query or a command. No rows, or no output, is a pass.
-type OwnCheck struct {
-	Name    string        `yaml:"-"`
-	SQL     string        `yaml:"sql"`
-	Command []string      `yaml:"command"`
-	Timeout time.Duration `yaml:"timeout"`
-	// Retries is how many attempts may follow one that erred.
-	Retries int `yaml:"retries"`
 }
 
 // Threshold holds percentages. A value above one warns or fails; nil never does.

@@ -94,6 +94,9 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 	}
 	return d.eachPair(n, at, func(name, value *yaml.Node) error {
 		field, ok := fields[name.Value]
+		if checks, open := into.Addr().Interface().(*Checks); open && !ok {
+			return d.decodeOwnCheck(name, value, checks, at.child(name.Value), slices.Sorted(maps.Keys(fields)))
+		}
 		if !ok {
 			return errorAt(name, "unknown key %.80q%s", name.Value, suggest(name.Value, slices.Sorted(maps.Keys(fields))))
 		}

@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net"
 	"reflect"
 	"regexp"
@@ -113,13 +114,25 @@ func (v *validator) source(at key, s *Source) {
 	within(v, at.child("limits.record_size"), s.Limits.RecordSize, 1<<10, 64<<20)
 	within(v, at.child("limits.hosts"), s.Limits.Hosts, 1, 1_000_000)
 	within(v, at.child("limits.fetch_size"), s.Limits.FetchSize, 1<<10, 64<<20)
+	v.checks(at.child("checks"), s.Checks)
+}
 
-	for name, check := range each[Threshold](s.Checks) {
+func (v *validator) checks(at key, c Checks) {
+	thresholds := func(name string, check any, most float64) {
 		for level, percent := range each[*float64](check) {
 			if percent != nil {
-				within(v, at.child("checks."+name+"."+level), *percent, 0, 100)
+				within(v, at.child(name+"."+level), *percent, 0, most)
 			}
 		}
+	}
+	for name, check := range each[Threshold](c) {
+		thresholds(name, check, 100)
+	}
+	thresholds("drift", c.Drift, 100_000) // A rise can be more than 100%.
+	within(v, at.child("drift.min_records"), c.Drift.MinRecords, 0, math.MaxInt)
+	v.require(len(c.Own) <= maxOwnChecks, at, "has more than %d checks of your own", maxOwnChecks)
+	for _, check := range c.Own {
+		v.ownCheck(at.child(check.Name), check)
 	}
 }
 
