@@ -1,0 +1,183 @@
+package mock
+
+import (
+	"fmt"
+	"path"
+	"strconv"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Partition is a log and its consumer, which drives a Tally as the real worker does.
+type Partition struct {
+	wire.Partition
+	// Budget is the most offsets that one fetch reads; 0 is no limit.
+	Budget int
+	// Paused freezes the consumer. Unreachable fails its fetches, and the gate's question for the ends.
+	Paused, Unreachable bool
+
+	deployment *Deployment
+	log        []entry // From committed.Offset on.
+	read       int     // How many of those are in the tally.
+	committed  wire.Position
+	time       int64 // At the last commit.
+
+	tally      *tally.Tally
+	sizes      []int64 // Of the open segments, by slot.
+	size       int64
+	idleSince  time.Time
+	reportedAt time.Time
+}
+
+type entry struct {
+	value  []byte
+	sent   time.Time
+	marker bool
+}
+
+// Append adds a message with its Kafka timestamp. It keeps value until that is committed.
+func (p *Partition) Append(value []byte, sent time.Time) {
+	p.log = append(p.log, entry{value: value, sent: sent})
+}
+
+// AppendMarker adds an offset that yields no message: a transaction marker or an aborted record.
+func (p *Partition) AppendMarker() { p.log = append(p.log, entry{marker: true}) }
+
+// Lag is how many offsets are unread.
+func (p *Partition) Lag() int { return len(p.log) - p.read }
+
+// Restart replaces the consumer with one that starts from the last commit.
+func (p *Partition) Restart() {
+	s := &p.deployment.settings
+	p.tally, p.read, p.sizes, p.size = tally.New(s.Source, p.time, s.Whole), 0, nil, 0
+	p.idleSince, p.reportedAt = time.Time{}, time.Time{}
+}
+
+// Expire deletes the unread offsets, as retention does, and has the consumer notice.
+func (p *Partition) Expire() {
+	now := p.deployment.Now
+	p.commit(now)
+	c := p.tally.Commit(now)
+	c.Break = fmt.Sprintf("offsets %d to %d of %s were deleted before they were read", p.next(), p.end()-1, p.Label())
+	p.read = len(p.log)
+	p.send(c)
+	p.Restart()
+}
+
+func (p *Partition) next() int64 { return p.committed.Offset + int64(p.read) }
+func (p *Partition) end() int64  { return p.committed.Offset + int64(len(p.log)) }
+
+func (p *Partition) step(now time.Time) {
+	if p.Unreachable {
+		p.idleSince = time.Time{}
+	}
+	if p.Paused || p.Unreachable {
+		return
+	}
+	if p.land(now) > 0 || p.Lag() > 0 {
+		p.idleSince = time.Time{}
+	}
+	if p.idleSince.IsZero() && p.Lag() == 0 {
+		p.idleSince = now
+	}
+	s := &p.deployment.settings
+	onlyMarkers := p.tally.Empty() && p.idle(now) >= s.Source.Readiness.IdleAfter
+	if p.tally.Due(p.size, now) || onlyMarkers || s.Whole && p.Lag() == 0 {
+		p.commit(now)
+	}
+	if !s.Whole {
+		p.report(now)
+	}
+}
+
+func (p *Partition) land(now time.Time) (landed int) {
+	fetched := p.Lag()
+	if p.Budget > 0 {
+		fetched = min(fetched, p.Budget)
+	}
+	if fetched > 0 && p.tally.Time(now) == 0 {
+		p.findTime(p.log[p.read:p.read+fetched], now)
+	}
+	for range fetched {
+		if e := p.log[p.read]; !e.marker {
+			if p.tally.Full() {
+				p.commit(now)
+			}
+			slot := p.tally.Add(e.value, p.next(), e.sent, now).Slot
+			if slot == len(p.sizes) {
+				p.sizes = append(p.sizes, 0)
+			}
+			p.sizes[slot] += int64(len(e.value))
+			p.size += int64(len(e.value))
+			landed++
+		}
+		p.read++
+	}
+	return landed
+}
+
+// findTime gives a new partition a time by which to place messages that have none of their own.
+func (p *Partition) findTime(fetched []entry, now time.Time) {
+	var second int64
+	for i := 0; i < len(fetched) && second == 0; i++ {
+		second = p.tally.TimeOf(fetched[i].value, now)
+	}
+	for i := 0; i < len(p.deployment.Partitions) && second == 0; i++ {
+		second = p.deployment.Partitions[i].tally.Time(now)
+	}
+	p.tally.Assume(second)
+}
+
+func (p *Partition) idle(now time.Time) time.Duration {
+	if p.idleSince.IsZero() {
+		return 0
+	}
+	return now.Sub(p.idleSince)
+}
+
+func (p *Partition) commit(now time.Time) {
+	if p.read == 0 {
+		return
+	}
+	c := p.tally.Commit(now)
+	var records int64
+	for _, s := range c.Segments {
+		records += s.File.Records
+	}
+	name := layout.SegmentName{Topic: p.Topic, Partition: p.Number, From: p.committed.Offset}
+	for slot := range c.Segments {
+		f := &c.Segments[slot].File
+		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), ".json.gz")), p.sizes[slot]
+		f.Offsets.Partition, f.Offsets.From, f.Offsets.To, f.Offsets.CommitRecords = p.Partition, p.committed.Offset, p.next(), records
+		p.deployment.World.Staging[path.Base(f.Name)] = f.Bytes
+	}
+	p.send(c)
+}
+
+func (p *Partition) send(c *wire.Commit) {
+	c.Partition, c.From, c.To = p.Partition, p.committed, wire.Position{Offset: p.next()}
+	if p.Lag() == 0 {
+		p.log = p.log[:0]
+	} else {
+		p.log = p.log[p.read:]
+	}
+	p.committed, p.time, p.read, p.sizes, p.size = c.To, c.Time, 0, p.sizes[:0], 0
+	p.deployment.Gate.Send(&wire.Message{Commit: c})
+}
+
+func (p *Partition) report(now time.Time) {
+	every := min(5*time.Second, p.deployment.settings.Source.Readiness.IdleAfter/4)
+	if p.tally.Urgent() {
+		every = min(every, time.Second)
+	}
+	if now.Sub(p.reportedAt) < every {
+		return
+	}
+	p.reportedAt = now
+	r := p.tally.Report(now)
+	r.Partition, r.From, r.Next, r.End, r.Idle = p.Partition, p.committed, p.next(), p.end(), p.idle(now)
+	p.deployment.Gate.Send(&wire.Message{Report: r})
+}

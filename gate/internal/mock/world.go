@@ -1,0 +1,111 @@
+package mock
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// World is storage and the events topic. A long run may empty Events and Quarantine, and delete the
+// manifests that drift no longer needs.
+type World struct {
+	// Manifests has each hour's latest.
+	Manifests map[hour.Hour]*wire.Manifest
+	// Events are in order, with the virtual time.
+	Events     []event.Event
+	Quarantine []machine.Move
+	// Staging is each file's size, by name.
+	Staging map[string]int64
+	// History stands for `history import`.
+	History map[hour.Hour]*event.Stats
+
+	deployment *Deployment
+	encode     bool
+	// Books are in one of these, according to Options.Encode.
+	books        map[hour.Hour]*machine.Book
+	encodedBooks map[hour.Hour][]byte
+}
+
+func newWorld(d *Deployment, encode bool) *World {
+	return &World{
+		Manifests: map[hour.Hour]*wire.Manifest{}, Staging: map[string]int64{}, History: map[hour.Hour]*event.Stats{},
+		deployment: d, encode: encode, books: map[hour.Hour]*machine.Book{}, encodedBooks: map[hour.Hour][]byte{},
+	}
+}
+
+func (w *World) apply(plan *machine.Plan, keeps func(hour.Hour) bool) (err error) {
+	for h, book := range plan.Books {
+		if !w.encode {
+			w.books[h] = book
+		} else if w.encodedBooks[h], err = json.Marshal(book); err != nil {
+			return err
+		}
+	}
+	moves := plan.Quarantine
+	if p := plan.Publish; p != nil {
+		moves, w.Manifests[p.Manifest.Hour] = slices.Concat(moves, p.Moves), p.Manifest
+		maps.DeleteFunc(w.books, func(h hour.Hour, _ *machine.Book) bool { return !keeps(h) })
+		maps.DeleteFunc(w.encodedBooks, func(h hour.Hour, _ []byte) bool { return !keeps(h) })
+	}
+	for _, move := range moves {
+		if _, staged := w.Staging[path.Base(move.From)]; !staged {
+			return fmt.Errorf("the plan moves %s, which is not in staging", move.From)
+		}
+		delete(w.Staging, path.Base(move.From))
+	}
+	w.Quarantine, w.Events = append(w.Quarantine, plan.Quarantine...), append(w.Events, plan.Events...)
+	return nil
+}
+
+// Book implements machine.World.
+func (w *World) Book(h hour.Hour) (book *machine.Book, err error) {
+	if data := w.encodedBooks[h]; data != nil {
+		err = json.Unmarshal(data, &book)
+		return book, err
+	}
+	return w.books[h], nil
+}
+
+// BookBytes is the size of the stored books, with Options.Encode.
+func (w *World) BookBytes() (n int) {
+	for _, data := range w.encodedBooks {
+		n += len(data)
+	}
+	return n
+}
+
+// Manifest implements machine.World.
+func (w *World) Manifest(h hour.Hour) (m *wire.Manifest, err error) {
+	if !w.encode {
+		return w.Manifests[h], nil
+	}
+	err = roundTrip(w.Manifests[h], &m)
+	return m, err
+}
+
+// Imported implements machine.World.
+func (w *World) Imported(h hour.Hour) (*event.Stats, error) { return w.History[h], nil }
+
+// Staged implements machine.World.
+func (w *World) Staged() (map[string]int64, error) { return w.Staging, nil }
+
+// Ends implements machine.World.
+func (w *World) Ends() (ends []wire.Cursor, err error) {
+	for _, p := range w.deployment.Partitions {
+		if p.Unreachable {
+			return nil, fmt.Errorf("partition %s has no leader", p.Label())
+		}
+		ends = append(ends, wire.Cursor{Partition: p.Partition, Position: wire.Position{Offset: p.end()}})
+	}
+	return ends, nil
+}
+
+// URL implements machine.World.
+func (w *World) URL(name string) string { return "/" + name }
