@@ -1,0 +1,111 @@
+package kafka
+
+import (
+	"crypto/rand"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+func TestProtocol(t *testing.T) {
+	broker := must(kfake.NewCluster(kfake.NumBrokers(1)))(t)
+	t.Cleanup(broker.Close)
+	testProtocol(t, broker.ListenAddrs())
+}
+
+func testProtocol(t *testing.T, brokers []string) {
+	c := must(Connect(t.Context(), config.Kafka{Brokers: brokers}))(t)
+	t.Cleanup(c.Close)
+	for name, test := range map[string]func(*testing.T, *Cluster, layout.Source){
+		"a claim fences the holder before it": claimFences, "a batch is announced once": announcedOnce,
+	} {
+		t.Run(name, func(t *testing.T) {
+			names := layout.For("t"+rand.Text()[:8], new(config.DefaultSource("text")))
+			check(t, c.EnsureTopic(t.Context(), names.CommitsTopic(), time.Hour))
+			check(t, c.EnsureTopic(t.Context(), names.EventsTopic(), time.Hour))
+			test(t, c, names)
+		})
+	}
+}
+
+func claimFences(t *testing.T, c *Cluster, names layout.Source) {
+	ctx, group, p := t.Context(), names.Group("consumer"), wire.Partition{Topic: names.CommitsTopic()}
+	record := func(value string) *kgo.Record { return &kgo.Record{Topic: names.EventsTopic(), Value: []byte(value)} }
+	claim := func(want *Mark) *Transactor {
+		transactor, mark, err := c.Claim(ctx, group, p)
+		check(t, err)
+		t.Cleanup(transactor.Close)
+		if (mark == nil) != (want == nil) || mark != nil && *mark != *want {
+			t.Fatalf("the mark is %v, want %v", mark, want)
+		}
+		return transactor
+	}
+
+	// One is paused between transactions, and one within a transaction.
+	between := claim(nil)
+	check(t, between.Commit(ctx, Mark{1, "one"}, record("one")))
+	within := claim(&Mark{1, "one"})
+	check(t, within.client.BeginTransaction())
+	check(t, within.client.ProduceSync(ctx, record("stale")).FirstErr())
+	check(t, within.addMark(ctx, Mark{2, "stale"}))
+	current := claim(&Mark{1, "one"})
+
+	if between.Commit(ctx, Mark{2, "stale"}, record("stale")) == nil || within.client.EndTransaction(ctx, kgo.TryCommit) == nil {
+		t.Error("a fenced holder committed")
+	}
+	check(t, current.Commit(ctx, Mark{3, "two"}, record("two")))
+	claim(&Mark{3, "two"})
+	if got := values(t, c, names); !slices.Equal(got, []string{"one", "two"}) {
+		t.Errorf("read %q", got)
+	}
+}
+
+func announcedOnce(t *testing.T, c *Cluster, names layout.Source) {
+	ctx := t.Context()
+	resume := func(number int64, id string, want int) {
+		a := must(c.NewAnnouncer(ctx, names, "gate"))(t)
+		defer a.Close()
+		check(t, a.Resume(ctx, number, 0, []event.Event{{ID: id}}))
+		if got := values(t, c, names); len(got) != want {
+			t.Fatalf("after batch %d there are %d events, want %d", number, len(got), want)
+		}
+	}
+	resume(1, "first", 1)
+	resume(1, "first", 1)
+	resume(2, "second", 2)
+	must(kadm.NewClient(c.client).DeleteGroup(ctx, names.Group("gate")))(t)
+	resume(2, "second", 2)
+	resume(3, "third", 3)
+}
+
+func values(t *testing.T, c *Cluster, names layout.Source) (values []string) {
+	check(t, c.Events(t.Context(), names.EventsTopic(), EventsFrom{}, func(_ int64, value []byte) error {
+		values = append(values, string(value))
+		return nil
+	}))
+	return values
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		check(t, err)
+		return value
+	}
+}

@@ -1,0 +1,11 @@
+//go:build real
+
+package kafka
+
+import (
+	"testing"
+
+	"github.com/hourgate/hourgate/internal/testenv"
+)
+
+func TestRealProtocol(t *testing.T) { testProtocol(t, testenv.Kafka(t)) }
