@@ -32,7 +32,7 @@ func Run(ctx context.Context, env *role.Env) error {
 		}
 		return group.Wait()
 	}
-	return env.Kafka.Share(ctx, env.Log, env.Names.Group(role.Consumer), env.Source.Topics, func(ctx context.Context, p wire.Partition) {
+	return env.Share(ctx, role.Consumer, env.Source.Topics, func(ctx context.Context, p wire.Partition) {
 		defer s.metrics.forget(p)
 		env.Keep(ctx, role.Consumer, p.Label(), func(ctx context.Context, task *role.Task) error { return s.work(ctx, p, task) })
 	})

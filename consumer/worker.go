@@ -93,10 +93,10 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 	if w.Whole {
 		return nil
 	}
-	w.report(ctx, now)
-	// Reading alone is no proof of health after a failed write: that takes a write.
-	if w.tally.Empty() || w.committed != before || w.size() > 0 {
-		task.Working()
+	if err := w.report(ctx, now); err != nil && ctx.Err() == nil {
+		task.Failed(ctx, err) // The open segments are still good, but no hour can close.
+	} else if w.tally.Empty() || w.committed != before || w.size() > 0 {
+		task.Working() // Reading alone would not show that a failed write works again.
 	}
 	if !fetched.Empty() && (w.reader.AtEnd() || w.reader.Next == from) {
 		time.Sleep(linger)
@@ -130,16 +130,14 @@ func (w *worker) idle(now time.Time) time.Duration {
 	return now.Sub(w.idleSince)
 }
 
-// report may fail without harm: the gate waits for the next one.
-func (w *worker) report(ctx context.Context, now time.Time) {
+func (w *worker) report(ctx context.Context, now time.Time) error {
 	every := min(5*time.Second, w.Source.Readiness.IdleAfter/4)
 	if w.tally.Urgent() {
 		every = min(every, time.Second)
 	}
 	if now.Sub(w.reportedAt) < every {
-		return
+		return nil
 	}
-	w.reportedAt = now
 	r := w.tally.Report(now)
 	r.Partition, r.From = w.partition, w.committed
 	r.Next, r.End, r.Idle = w.reader.Next, w.reader.End, w.idle(now)
@@ -152,7 +150,8 @@ func (w *worker) report(ctx context.Context, now time.Time) {
 	if err == nil {
 		err = w.Kafka.Send(ctx, records...)
 	}
-	if err != nil && ctx.Err() == nil {
-		w.Log.Warn("progress report not sent", "partition", w.partition.Label(), "error", err)
+	if err == nil {
+		w.reportedAt = now
 	}
+	return err
 }

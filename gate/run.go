@@ -15,7 +15,7 @@ func Run(ctx context.Context, env *role.Env) error {
 	if env.Whole {
 		return drive(ctx, env, metrics, nil)
 	}
-	return env.Kafka.Share(ctx, env.Log, env.Names.Group(role.Gate), []string{env.Names.CommitsTopic()}, func(ctx context.Context, _ wire.Partition) {
+	return env.Share(ctx, role.Gate, []string{env.Names.CommitsTopic()}, func(ctx context.Context, _ wire.Partition) {
 		defer metrics.disown()
 		env.Keep(ctx, role.Gate, "driver", func(ctx context.Context, task *role.Task) error { return drive(ctx, env, metrics, task) })
 	})

@@ -29,6 +29,6 @@ func Run(ctx context.Context, env *role.Env) error {
 		return loaders.Finish(ctx)
 	}
 	// Nothing is read from the commits topic: its one partition picks the one owner.
-	return env.Kafka.Share(ctx, env.Log, env.Names.Group(role.Sinks), []string{env.Names.CommitsTopic()},
+	return env.Share(ctx, role.Sinks, []string{env.Names.CommitsTopic()},
 		func(ctx context.Context, _ wire.Partition) { loaders.Follow(ctx) })
 }

@@ -73,6 +73,7 @@ func (c *Cluster) Send(ctx context.Context, records ...*kgo.Record) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if err := c.client.ProduceSync(ctx, records...).FirstErr(); err != nil {
+		c.client.PurgeTopicsFromProducing(records[0].Topic) // It may have been made again.
 		return fmt.Errorf("write to %s: %w", records[0].Topic, err)
 	}
 	return nil

@@ -3,7 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"fmt"
 	"sync"
 	"time"
 
@@ -17,11 +17,12 @@ import (
 var ErrEvicted = errors.New("evicted from the consumer group")
 
 // Share joins a consumer group and runs work for each partition that the group gives it, until ctx
-// ends. A partition is handed on only after work has returned, or this member has timed out.
+// ends. A partition is handed on only after work has returned, or this member has timed out. It calls
+// joined after each attempt to join, with nil if that worked.
 //
 // The group decides who should work, never who may: a paused member can wake at any time, so work
 // must be fenced by a Transactor or a storage fence.
-func (c *Cluster) Share(ctx context.Context, log *slog.Logger, group string, topics []string, work func(context.Context, wire.Partition)) error {
+func (c *Cluster) Share(ctx context.Context, group string, topics []string, joined func(error), work func(context.Context, wire.Partition)) error {
 	s := &share{ctx: ctx, work: work, workers: map[wire.Partition]worker{}}
 	client, err := c.NewClient(
 		kgo.ConsumerGroup(group),
@@ -34,7 +35,10 @@ func (c *Cluster) Share(ctx context.Context, log *slog.Logger, group string, top
 		kgo.AdjustFetchOffsetsFn(func(context.Context, map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 			return nil, nil
 		}),
-		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, p map[string][]int32) { s.start(p) }),
+		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, p map[string][]int32) {
+			joined(nil)
+			s.start(p)
+		}),
 		kgo.OnPartitionsRevoked(func(_ context.Context, _ *kgo.Client, p map[string][]int32) { s.stop(p, nil) }),
 		kgo.OnPartitionsLost(func(_ context.Context, _ *kgo.Client, p map[string][]int32) { s.stop(p, ErrEvicted) }),
 	)
@@ -43,8 +47,8 @@ func (c *Cluster) Share(ctx context.Context, log *slog.Logger, group string, top
 	}
 	for ctx.Err() == nil {
 		client.PollFetches(ctx).EachError(func(_ string, _ int32, err error) {
-			if ctx.Err() == nil {
-				log.Warn("consumer group trouble; rejoining", "group", group, "error", err)
+			if _, ofSession := errors.AsType[*kgo.ErrGroupSession](err); ofSession && ctx.Err() == nil {
+				joined(fmt.Errorf("consumer group %s: %w", group, err))
 			}
 		})
 	}

@@ -34,10 +34,7 @@ func Source(ctx context.Context, env *role.Env) error {
 	if err := claimRoot(ctx, env); err != nil {
 		return err
 	}
-	if err := env.Kafka.EnsureTopic(ctx, env.Names.CommitsTopic(), commitsRetention); err != nil {
-		return err
-	}
-	if err := env.Kafka.EnsureTopic(ctx, env.Names.EventsTopic(), eventsRetention); err != nil {
+	if err := ensureTopics(ctx, env); err != nil {
 		return err
 	}
 	stored, err := once(env.Store, env.Names.Origin(), origin)
@@ -50,6 +47,13 @@ func Source(ctx context.Context, env *role.Env) error {
 	}
 	env.Origin = *stored
 	return env.Store.MkdirAll(env.Names.Staging())
+}
+
+func ensureTopics(ctx context.Context, env *role.Env) error {
+	if err := env.Kafka.EnsureTopic(ctx, env.Names.CommitsTopic(), commitsRetention); err != nil {
+		return err
+	}
+	return env.Kafka.EnsureTopic(ctx, env.Names.EventsTopic(), eventsRetention)
 }
 
 func newOrigin(ctx context.Context, env *role.Env) (*wire.Origin, error) {

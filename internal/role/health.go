@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // Health knows which of an instance's tasks are failing. The zero value is ready to use.
@@ -82,9 +84,8 @@ const firstWait, longestWait = 100 * time.Millisecond, 10 * time.Second
 // Keep runs attempt until ctx ends, again after each failure. Attempt starts from durable state,
 // and calls Task.Working whenever it has made real progress. The name is unique within the role.
 func (e *Env) Keep(ctx context.Context, role, name string, attempt func(context.Context, *Task) error) {
-	t := &Task{env: e, task: task{source: e.Source.Name, role: role, name: name}, wait: firstWait}
-	e.Health.set(t.task, nil)
-	defer e.Health.set(t.task, nil)
+	t := e.newTask(role, name)
+	defer t.end()
 	for ctx.Err() == nil {
 		err := attempt(ctx, t)
 		if err != nil && (ctx.Err() == nil || !errors.Is(err, context.Canceled)) {
@@ -93,10 +94,32 @@ func (e *Env) Keep(ctx context.Context, role, name string, attempt func(context.
 	}
 }
 
+// Share is Cluster.Share with the role's group, whose trouble shows as a failing task.
+func (e *Env) Share(ctx context.Context, role string, topics []string, work func(context.Context, wire.Partition)) error {
+	t := e.newTask(role, "group")
+	defer t.end()
+	return e.Kafka.Share(ctx, e.Names.Group(role), topics, t.set, work)
+}
+
+func (e *Env) newTask(role, name string) *Task {
+	t := &Task{env: e, task: task{source: e.Source.Name, role: role, name: name}, wait: firstWait}
+	t.set(nil)
+	return t
+}
+
+func (t *Task) end() { t.env.Health.set(t.task, nil) }
+
+func (t *Task) set(err error) {
+	if wasFailing := t.env.Health.set(t.task, err); err != nil {
+		t.env.Log.Error("task failed", "role", t.task.role, "task", t.task.name, "error", err)
+	} else if wasFailing {
+		t.env.Log.Info("task recovered", "role", t.task.role, "task", t.task.name)
+	}
+}
+
 // Failed shows the error in the log, the metrics and /readyz, then backs off.
 func (t *Task) Failed(ctx context.Context, err error) {
-	t.env.Health.set(t.task, err)
-	t.env.Log.Error("task failed", "role", t.task.role, "task", t.task.name, "error", err)
+	t.set(err)
 	select {
 	case <-ctx.Done():
 	case <-time.After(t.wait/2 + rand.N(t.wait/2)):
@@ -106,11 +129,8 @@ func (t *Task) Failed(ctx context.Context, err error) {
 
 // Working withdraws the last failure.
 func (t *Task) Working() {
-	if t.wait == firstWait {
-		return
-	}
-	t.wait = firstWait
-	if t.env.Health.set(t.task, nil) {
-		t.env.Log.Info("task recovered", "role", t.task.role, "task", t.task.name)
+	if t.wait != firstWait {
+		t.wait = firstWait
+		t.set(nil)
 	}
 }

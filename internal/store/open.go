@@ -25,7 +25,7 @@ func Open(root string) (Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
-	if err := probe(s); err != nil {
+	if err := Probe(s, "."); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("storage root %s is not writable: %w", s.URL("."), err)
 	}
@@ -72,13 +72,13 @@ func openBackend(root string) (Store, error) {
 	}
 }
 
-// probe writes an empty file, because permission bits say nothing of a read-only mount, an ACL or
+// Probe writes a file in a folder, because permission bits say nothing of a read-only mount, an ACL or
 // a namenode in safe mode.
-func probe(s Store) error {
-	if err := s.MkdirAll("."); err != nil {
+func Probe(s Store, dir string) error {
+	if err := s.MkdirAll(dir); err != nil {
 		return err
 	}
-	name := ".probe-" + rand.Text()
+	name := path.Join(dir, ".probe-"+rand.Text())
 	if err := WriteFile(s, name, nil); err != nil {
 		return err
 	}

@@ -75,6 +75,10 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return api.Serve(ctx, listener, api.Handler(d.Metrics, d.Health.Problems)) })
 	for _, env := range d.Envs {
+		group.Go(func() error {
+			prepare.Watch(ctx, env)
+			return nil
+		})
 		for _, name := range Roles {
 			if slices.Contains(roles, name) {
 				group.Go(func() error { return runRole(ctx, name, env) })
