@@ -19,7 +19,7 @@ func configCommand(g *globals) *cobra.Command {
 	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics and storage")
 	asJSON := check.Flags().Bool("json", false, "print the result as JSON")
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
-		cfg, err := g.loadConfig()
+		cfg, err := g.loadConfigAndQueries(cmd.Context())
 		if err != nil {
 			return err
 		}

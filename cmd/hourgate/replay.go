@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +31,7 @@ func replayCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		cfg, err := replayConfig(g)
+		cfg, err := replayConfig(cmd.Context(), g)
 		if err != nil {
 			return err
 		}
@@ -64,9 +65,9 @@ func replayCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func replayConfig(g *globals) (*config.Config, error) {
+func replayConfig(ctx context.Context, g *globals) (*config.Config, error) {
 	if g.configPath() != "" {
-		return g.loadConfig()
+		return g.loadConfigAndQueries(ctx)
 	}
 	cfg := config.Default()
 	cfg.Sources = []config.Source{config.DefaultSource("text", "webrequest_text")}

@@ -23,7 +23,7 @@ func runCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		cfg, err := g.loadConfig()
+		cfg, err := g.loadConfigAndQueries(cmd.Context())
 		if err != nil {
 			return err
 		}

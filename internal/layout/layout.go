@@ -16,6 +16,9 @@ const (
 	RefinedTable = "refined/webrequest"
 )
 
+// TableFile is the one file of an hour in a statistics table. A revision replaces it in one rename.
+const TableFile = "part-00000.parquet"
+
 // Deployment is the folder that records which deployment owns the root.
 const Deployment = "_hourgate/deployment"
 

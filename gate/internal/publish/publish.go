@@ -102,9 +102,6 @@ func (p Publisher) move(move machine.Move) error {
 	return p.Store.Rename(move.From, move.To)
 }
 
-// TableFile is the one file of an hour in a statistics table. A revision replaces it in one rename.
-const TableFile = "part-00000.parquet"
-
 func (p Publisher) writeTables(pub *machine.Publication) error {
 	h := pub.Manifest.Hour
 	if pub.Figures != nil {
@@ -112,7 +109,7 @@ func (p Publisher) writeTables(pub *machine.Publication) error {
 		if err != nil {
 			return err
 		}
-		if err := p.Fence.Put(path.Join(p.Names.Stats(layout.HostTable, h), TableFile), hosts); err != nil {
+		if err := p.Fence.Put(path.Join(p.Names.Stats(layout.HostTable, h), layout.TableFile), hosts); err != nil {
 			return err
 		}
 		if err := p.Fence.Put(p.Names.Gaps(h), wire.Marshal(pub.Figures.Gaps)); err != nil {
@@ -123,7 +120,7 @@ func (p Publisher) writeTables(pub *machine.Publication) error {
 	if err != nil {
 		return err
 	}
-	return p.Fence.Put(path.Join(p.Names.Stats(layout.HourlyTable, h), TableFile), hourly)
+	return p.Fence.Put(path.Join(p.Names.Stats(layout.HourlyTable, h), layout.TableFile), hourly)
 }
 
 func (p Publisher) writeManifest(pub *machine.Publication) error {
