@@ -131,7 +131,8 @@ status() {
 print_env() {
   ((brokers == 0)) || echo "export HOURGATE_TEST_KAFKA=$(bootstrap)"
   ((datanodes == 0)) || echo "export HOURGATE_TEST_HDFS=$(hdfs_url)"
-  printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv)/bin/python"
+  printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
+  printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
 }
 
 dir=$cache/cluster port='' brokers='' datanodes=''

@@ -19,4 +19,4 @@ installed() {
 }
 
 jars() { installed "$1" "$here/$1/pom.xml"; }
-venv() { installed duckdb "$here/requirements.txt"; }
+venv() { installed "$1" "$here/$1/requirements.txt"; }

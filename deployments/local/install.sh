@@ -18,14 +18,14 @@ install_jars() {
   mv "$partial" "$target"
 }
 
-install_duckdb() {
+install_venv() {
   local target
-  target=$(venv)
+  target=$(venv "$1")
   [[ ! -f $target/.complete ]] || return 0
   need python3 python3-venv
-  echo "installing DuckDB into $target" >&2
+  echo "installing $1 into $target" >&2
   python3 -m venv --clear "$target"
-  "$target/bin/pip" install --quiet --disable-pip-version-check --requirement "$here/requirements.txt" >&2
+  "$target/bin/pip" install --quiet --disable-pip-version-check --requirement "$here/$1/requirements.txt" >&2
   touch "$target/.complete"
 }
 
@@ -38,13 +38,13 @@ install_kcat() {
   "${as_root[@]}" apt-get install -qq -y kcat >&2
 }
 
-(($#)) || set -- kafka hdfs duckdb kcat
+(($#)) || set -- kafka hdfs duckdb spark kcat
 mkdir -p "$cache"
 for component; do
   case $component in
     kafka | hdfs) install_jars "$component" ;;
-    duckdb) install_duckdb ;;
+    duckdb | spark) install_venv "$component" ;;
     kcat) install_kcat ;;
-    *) die "unknown component '$component'; choose from kafka, hdfs, duckdb, kcat" ;;
+    *) die "unknown component '$component'; choose from kafka, hdfs, duckdb, spark, kcat" ;;
   esac
 done

@@ -51,6 +51,12 @@ func Python(t testing.TB) string {
 	return variable(t, "HOURGATE_TEST_PYTHON")
 }
 
+// Spark returns the folder that holds spark-sql and its Python.
+func Spark(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_SPARK")
+}
+
 // variable fails rather than skips: a run without the services must not look like a pass.
 func variable(t testing.TB, name string) string {
 	t.Helper()
