@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -17,14 +18,18 @@ const maxStatusHours = 10_000
 
 func statusCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "status [SOURCE [HOUR]]", Short: "Show recent hours, or one hour's checks or what it waits for",
+		Use: "status [SOURCE [HOUR]]", Short: "Show recent hours, or why one hour is not ready, good or bad",
 		Args: cobra.MaximumNArgs(2),
 	}
 	count := cmd.Flags().Int("hours", 24, "how many ready hours to list")
+	hosts := cmd.Flags().Int("hosts", 10, "how many hosts of one hour to list, the worst first")
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *count < 1 || *count > maxStatusHours {
 			return fmt.Errorf("--hours must be from 1 to %d", maxStatusHours)
+		}
+		if *hosts < 0 {
+			return errors.New("--hosts cannot be negative")
 		}
 		cfg, err := g.loadConfig()
 		if err != nil {
@@ -44,7 +49,7 @@ func statusCommand(g *globals) *cobra.Command {
 		}
 		defer s.Close()
 		if len(args) == 2 {
-			return printHour(show.NewReader(cfg, &sources[0], s), args[1], *asJSON)
+			return printHour(show.NewReader(cfg, &sources[0], s), args[1], *hosts, *asJSON)
 		}
 		reports := make([]*show.Source, len(sources))
 		for i := range sources {
@@ -61,7 +66,7 @@ func statusCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func printHour(reader show.Reader, text string, asJSON bool) error {
+func printHour(reader show.Reader, text string, hosts int, asJSON bool) error {
 	h, err := hour.Parse(text)
 	if err != nil {
 		return err
@@ -71,7 +76,7 @@ func printHour(reader show.Reader, text string, asJSON bool) error {
 		return err
 	}
 	if !asJSON {
-		show.Details(os.Stdout, report)
+		show.Details(os.Stdout, report, hosts)
 	} else if err := printJSON(report); err != nil {
 		return err
 	}

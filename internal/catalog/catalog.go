@@ -1,4 +1,4 @@
-// Package catalog reads what the gate has published about a source: its manifests and its status.
+// Package catalog reads what has been published about a source, and keeps its imported history.
 package catalog
 
 import (
@@ -32,6 +32,11 @@ type Entry struct {
 // Status returns nil if no gate has run yet.
 func (c Catalog) Status() (*wire.Status, error) {
 	return wire.Load[wire.Status](c.Store, c.Names.Status())
+}
+
+// Stale reports whether no gate is at work. It allows for a takeover, and for clocks that differ.
+func Stale(status *wire.Status) bool {
+	return status == nil || time.Since(status.UpdatedAt) > 3*wire.StatusHeartbeat
 }
 
 // Manifest returns nil if there is no such revision.

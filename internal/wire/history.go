@@ -10,3 +10,6 @@ type History struct {
 	Versioned
 	Hours map[hour.Hour]event.Stats `json:"hours"`
 }
+
+// MaxHistory is the most hours in a History: over eleven years.
+const MaxHistory = 100_000

@@ -26,8 +26,8 @@ storage: {root: %q}
 sources:
   - name: text
     topics: [` + topic + `]
-    readiness: {idle_after: 2s, max_wait: 2m} # Shortened for the demo.
-    commit: {age: 2s}
+    readiness: {idle_after: 2s, revise_after: 3s} # Shortened for the demo.
+    commit: {age: 1m}
 loaders:
   - {name: refine, type: refine}
 `
@@ -38,7 +38,7 @@ type Options struct {
 	// Root is the storage root; empty for a new temporary folder. It is kept.
 	Root   string
 	Listen string
-	// Serve keeps the daemon up after the last scene, until the context ends.
+	// Serve keeps the daemon and the traffic going after the last scene, until the context ends.
 	Serve bool
 	Out   io.Writer
 	Log   *slog.Logger
@@ -75,16 +75,21 @@ func Run(ctx context.Context, o Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return d.Run(ctx, daemon.Roles, listener) })
 	group.Go(func() error {
-		if err := play(ctx, d.Envs[0], o.Out); err != nil {
+		p, err := newPlayer(ctx, d.Envs[0], o.Out)
+		if err != nil {
+			return err
+		}
+		defer p.topic.Close()
+		if err := p.play(ctx); err != nil {
 			return err
 		}
 		show.Line(o.Out, "Look again with: hourgate status --config %s", file)
-		if o.Serve {
-			show.Line(o.Out, "Serving http://%s/metrics, and Kafka on %s, until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
-		} else {
+		if !o.Serve {
 			stop()
+			return nil
 		}
-		return nil
+		show.Line(o.Out, "Serving http://%s/metrics, and Kafka on %s, with live traffic until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
+		return p.live(ctx)
 	})
 	return group.Wait()
 }

@@ -3,10 +3,11 @@ package demo
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/feed"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
@@ -21,75 +22,86 @@ import (
 const (
 	hosts = 20
 	rate  = 5
-	// overrun is how far traffic runs past an hour's end: beyond max_wait, so that holes are given up.
-	overrun = 3 * time.Minute
-	// patience bounds one scene.
+	// overrun is how far traffic runs past an hour's end.
+	overrun = 17 * time.Minute
+	// patience bounds one step.
 	patience = 90 * time.Second
 )
 
 type player struct {
 	env       *role.Env
 	out       io.Writer
+	first     hour.Hour
 	fleet     *traffic.Generator
 	topic     *feed.Topic
 	nextEvent int64
 }
 
-// play gives each scene an hour, the last of them as recent as can be.
-func play(ctx context.Context, env *role.Env, out io.Writer) (err error) {
-	first := hour.Of(time.Now().Add(-overrun)) - hour.Hour(len(scenes))
-	p := &player{env: env, out: out}
-	if p.fleet, err = traffic.New(plan(first)); err != nil {
-		return err
+// newPlayer gives each scene an hour, the last of them as recent as can be.
+func newPlayer(ctx context.Context, env *role.Env, out io.Writer) (p *player, err error) {
+	p = &player{env: env, out: out, first: hour.Of(time.Now().Add(-overrun)) - hour.Hour(len(scenes))}
+	if p.fleet, err = traffic.New(plan(p.first)); err != nil {
+		return nil, err
 	}
-	if p.topic, err = feed.ToTopic(ctx, env.Kafka, topic); err != nil {
-		return err
-	}
-	defer p.topic.Close()
-	show.Line(out, "%d simulated web caches log to topic %s, on an embedded broker.", hosts, topic)
-	for i, s := range scenes {
-		h := first + hour.Hour(i)
-		fmt.Fprintf(out, "\n%d. %s\n\n", i+1, s.title)
-		if err := p.scene(ctx, s, h); err != nil {
-			return fmt.Errorf("demo hour %s: %w", h, err)
-		}
-	}
-	fmt.Fprint(out, "\nWhere the files are\n\n")
-	show.Line(out, "  raw         %s", env.Store.URL(env.Names.Raw(first)))
-	show.Line(out, "  refined     %s", env.Store.URL(env.Names.InTable(layout.RefinedTable, first)))
-	show.Line(out, "  statistics  %s", env.Store.URL(env.Names.Stats(layout.HourlyTable, first)))
-	fmt.Fprintln(out)
-	return nil
+	p.topic, err = feed.ToTopic(ctx, env.Kafka, topic)
+	return p, err
 }
 
+// plan has no process ids, which is the harder case for a restart.
 func plan(first hour.Hour) traffic.Plan {
-	p := traffic.Plan{Seed: 1, Start: first.Time(), Duration: time.Duration(len(scenes))*time.Hour + overrun, Hosts: hosts, Rate: rate}
+	p := traffic.Plan{Seed: 1, Start: first.Time(), Duration: traffic.MaxDuration, Hosts: hosts, Rate: rate, NoProcessID: true}
 	for i, s := range scenes {
-		for _, f := range s.faults {
-			// A hole just after an hour's end would hold that hour open too.
-			h := first + hour.Hour(i)
-			f.From, f.Until = h.Time().Add(overrun), (h + 1).Time()
+		if f, start := s.fault, (first + hour.Hour(i)).Time(); f.Kind != "" {
+			if f.From = start.Add(s.from); s.until > 0 {
+				f.Until = start.Add(s.until)
+			}
 			p.Faults = append(p.Faults, f)
 		}
 	}
 	return p
 }
 
-func (p *player) scene(ctx context.Context, s scene, h hour.Hour) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if err := p.sendUntil(ctx, (h + 1).Time().Add(overrun)); err != nil {
-		return err
+func (p *player) play(ctx context.Context) error {
+	show.Line(p.out, "%d simulated web caches log to topic %s, on an embedded broker.", hosts, topic)
+	for i, s := range scenes {
+		h := p.first + hour.Hour(i)
+		fmt.Fprintf(p.out, "\n%d. %s\n\n", i+1, s.title)
+		for _, step := range s.steps {
+			ctx, cancel := context.WithTimeout(ctx, patience)
+			err := step(ctx, p, h)
+			if cancel(); err != nil {
+				return fmt.Errorf("demo hour %s: %w", h, err)
+			}
+		}
 	}
-	if err := p.await(ctx, h, s.ends); err != nil {
-		return fmt.Errorf("wait for %s: %w", s.ends, err)
-	}
-	report, err := show.NewReader(p.env.Config, p.env.Source, p.env.Store).One(h)
-	if err != nil {
-		return err
-	}
+	fmt.Fprint(p.out, "\nWhere the files are\n\n")
+	show.Line(p.out, "  raw         %s", p.env.Store.URL(p.env.Names.Raw(p.first)))
+	show.Line(p.out, "  refined     %s", p.env.Store.URL(p.env.Names.InTable(layout.RefinedTable, p.first)))
+	show.Line(p.out, "  statistics  %s", p.env.Store.URL(p.env.Names.Stats(layout.HourlyTable, p.first)))
 	fmt.Fprintln(p.out)
-	show.Details(p.out, report)
+	return nil
+}
+
+// live sends traffic as the wall clock goes, and prints its events, until the context ends.
+func (p *player) live(ctx context.Context) error {
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() error { return p.printEvents(running, func(event.Event) error { return nil }) })
+	group.Go(func() error {
+		for record := range p.fleet.Records() {
+			select {
+			case <-running.Done():
+				return running.Err()
+			case <-time.After(time.Until(record.Delivered)):
+			}
+			if err := p.topic.Send(running, record.Value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err := group.Wait(); ctx.Err() == nil {
+		return err
+	}
 	return nil
 }
 
@@ -105,28 +117,20 @@ func (p *player) sendUntil(ctx context.Context, end time.Time) error {
 	return p.topic.Flush(ctx)
 }
 
-// await prints events until the hour has come to its end.
-func (p *player) await(ctx context.Context, h hour.Hour, want event.Type) error {
-	arrived := errors.New("arrived")
+func (p *player) report(h hour.Hour) (*show.Source, error) {
+	return show.NewReader(p.env.Config, p.env.Source, p.env.Store).One(h)
+}
+
+// printEvents goes on from the last one printed, until visit returns an error.
+func (p *player) printEvents(ctx context.Context, visit func(event.Event) error) error {
 	from := kafka.EventsFrom{Offset: p.nextEvent, Follow: true}
-	err := p.env.Kafka.Events(ctx, p.env.Names.EventsTopic(), from, func(offset int64, value []byte) error {
+	return p.env.Kafka.Events(ctx, p.env.Names.EventsTopic(), from, func(offset int64, value []byte) error {
 		var e event.Event
 		if err := json.Unmarshal(value, &e); err != nil {
 			return err
 		}
 		p.nextEvent = offset + 1
 		fmt.Fprintln(p.out, "event:", show.Event(e))
-		switch {
-		case e.Subject != h.String():
-		case e.Type == want:
-			return arrived
-		case e.Type != event.PartitionReady && e.Type != event.PartitionGood:
-			return fmt.Errorf("got %s", e.Type)
-		}
-		return nil
+		return visit(e)
 	})
-	if errors.Is(err, arrived) {
-		return nil
-	}
-	return err
 }

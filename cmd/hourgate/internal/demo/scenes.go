@@ -1,24 +1,57 @@
 package demo
 
 import (
+	"time"
+
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/traffic"
 )
 
-// scene is one hour of the fleet's life.
+// scene is one hour of the fleet's life. Its times count from the hour's start.
 type scene struct {
-	title string
-	// faults last from the end of the previous scene's overrun to the end of the hour.
-	faults []traffic.Fault
-	// ends is the event that the hour should come to.
-	ends event.Type
+	title       string
+	fault       traffic.Fault
+	from, until time.Duration
+	steps       []step
 }
 
+// closed is beyond max_wait after the hour's end, so that holes are given up.
+const closed = time.Hour + overrun
+
 var scenes = []scene{
-	{title: "A clean hour", ends: event.LoadSucceeded},
 	{
-		title:  "An hour that loses about 3% of its records on the way to Kafka",
-		faults: []traffic.Fault{{Kind: traffic.Loss, Percent: 3}},
-		ends:   event.PartitionBad,
+		title: "A clean hour",
+		steps: []step{sendUntil(closed), await(event.LoadSucceeded), status(0)},
+	},
+	{
+		title: "A host restarts, and numbers its records from 0 again: no alarm",
+		fault: traffic.Fault{Kind: traffic.Restart, Host: 4}, from: 25 * time.Minute,
+		steps: []step{sendUntil(closed), await(event.LoadSucceeded), classicView},
+	},
+	{
+		title: "A host stalls four minutes before the hour ends: it is waited for",
+		fault: traffic.Fault{Kind: traffic.Stall, Host: 7}, from: 56 * time.Minute, until: 65 * time.Minute,
+		steps: []step{
+			sendUntil(62 * time.Minute), awaitHost(7), status(0),
+			say("The host catches up."), sendUntil(closed), await(event.LoadSucceeded),
+		},
+	},
+	{
+		title: "About 3% of the records are lost on the way to Kafka: the hour is bad, and is not loaded",
+		fault: traffic.Fault{Kind: traffic.Loss, Percent: 5}, from: 20 * time.Minute, until: 56 * time.Minute,
+		steps: []step{sendUntil(closed), await(event.PartitionBad), status(3)},
+	},
+	{
+		title: "Some records come an hour late: the hour is bad, then heals",
+		fault: traffic.Fault{Kind: traffic.Late, Percent: 15, Delay: time.Hour}, from: 20 * time.Minute, until: 40 * time.Minute,
+		steps: []step{
+			sendUntil(closed), await(event.PartitionBad),
+			say("The late records arrive."), sendUntil(105 * time.Minute), await(event.LoadSucceeded, event.PartitionBad),
+		},
+	},
+	{
+		title: "Traffic falls by 60% against last week, with no hole in the numbers",
+		fault: traffic.Fault{Kind: traffic.Fall, Percent: 60}, until: time.Hour,
+		steps: []step{importLastWeek, sendUntil(closed), await(event.PartitionBad)},
 	},
 }

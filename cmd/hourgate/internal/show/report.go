@@ -12,9 +12,6 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// staleAfter allows for a takeover, and for clocks that differ.
-const staleAfter = 3 * wire.StatusHeartbeat
-
 // Source is what storage says about some hours of a source.
 type Source struct {
 	Name string `json:"source"`
@@ -34,18 +31,24 @@ type Hour struct {
 	Manifest *wire.Manifest  `json:"manifest,omitempty"`
 	Revising *wire.Revising  `json:"revising,omitempty"`
 	Loads    []*wire.Receipt `json:"loads,omitempty"`
+
+	// The rest is only in a report on one hour.
+	Partitions []wire.PartitionStatus `json:"partitions,omitempty"`
+	Running    []string               `json:"running_checks,omitempty"`
+	Hosts      []catalog.Row          `json:"hosts,omitempty"`
+	Revisions  []Revision             `json:"revisions,omitempty"`
 }
 
 // Reader gathers reports from storage alone.
 type Reader struct {
 	catalog catalog.Catalog
-	name    string
+	source  *config.Source
 	loaders []config.Loader
 }
 
 // NewReader returns the Reader of one source.
 func NewReader(cfg *config.Config, source *config.Source, s store.Store) Reader {
-	return Reader{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, source.Name, cfg.LoadersOf(source.Name)}
+	return Reader{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, source, cfg.LoadersOf(source.Name)}
 }
 
 // Recent reports on the last n ready hours and the open ones.
@@ -77,7 +80,16 @@ func (r Reader) One(h hour.Hour) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.report(status, h)
+	source, err := r.report(status, h)
+	if err != nil {
+		return nil, err
+	}
+	if report := &source.Hours[0]; report.Manifest != nil {
+		err = r.explainReady(report)
+	} else if status != nil {
+		err = r.explainOpen(report, status)
+	}
+	return source, err
 }
 
 func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error) {
@@ -85,7 +97,7 @@ func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error)
 		status = &wire.Status{}
 	}
 	source := &Source{
-		Name: r.name, UpdatedAt: status.UpdatedAt, Stale: time.Since(status.UpdatedAt) > staleAfter,
+		Name: r.source.Name, UpdatedAt: status.UpdatedAt, Stale: catalog.Stale(status),
 		Problems: status.Problems, Hours: []Hour{},
 	}
 	for _, h := range hours {

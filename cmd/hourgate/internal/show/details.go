@@ -1,0 +1,177 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+)
+
+// maxPartitions is how many are listed, the furthest behind first.
+const maxPartitions = 24
+
+var bases = map[event.Basis]string{
+	event.Complete:  "nothing is known to be missing",
+	event.Tolerance: "only tolerated holes remain",
+	event.Deadline:  "the wait for a host or a hole was given up",
+}
+
+var causes = map[wire.CauseKind]string{
+	wire.Closed:      "the hour closed",
+	wire.LateRecords: "late records",
+	wire.Recount:     "another hour's records showed or filled a hole",
+	wire.Accept:      "accepted",
+	wire.Reject:      "rejected",
+	wire.Recheck:     "rechecked",
+}
+
+// Details prints each hour in plain words, the answer first, with at most so many hosts' rows.
+func Details(w io.Writer, s *Source, hosts int) {
+	for _, h := range s.Hours {
+		if h.Manifest != nil {
+			ready(w, h, hosts)
+		} else {
+			notReady(w, s.Name, h)
+		}
+	}
+	warnings(w, s)
+}
+
+// Verdict prints what a revision came to, and each check that stands against it.
+func Verdict(w io.Writer, m *wire.Manifest) {
+	state := string(m.Verdict())
+	if m.Verdict() == event.Pending {
+		state = "ready, and has no verdict yet"
+	}
+	Line(w, "%s %s is %s (revision %d).", m.Source, m.Hour, state, m.Revision)
+	for _, kind := range []struct {
+		status event.Status
+		verb   string
+	}{{event.Fail, "failed"}, {event.Error, "could not run"}, {event.Warn, "warns"}} {
+		for _, c := range m.Checks {
+			if c.Status == kind.status {
+				Line(w, "  %s %s: %s", c.Name, kind.verb, c.Message)
+			}
+		}
+	}
+}
+
+func notReady(w io.Writer, source string, h Hour) {
+	switch {
+	case h.State == "open":
+		Line(w, "%s %s is not ready; %s committed so far.", source, h.Hour, words.Count(h.Records, "record"))
+	case h.Hour.Time().After(time.Now()):
+		Line(w, "%s %s is not ready: it has not begun. Hours are UTC, and it is now %s.", source, h.Hour, instant(time.Now()))
+		return
+	default:
+		Line(w, "%s %s is not ready, and the gate knows of no record in it.", source, h.Hour)
+	}
+	for _, cause := range h.WaitsFor {
+		Line(w, "  %s", cause)
+	}
+	partitions := slices.SortedStableFunc(slices.Values(h.Partitions), func(a, b wire.PartitionStatus) int { return a.Time.Compare(b.Time) })
+	rows := make([][]string, len(partitions))
+	for i, p := range partitions {
+		state := "reading"
+		if p.ReportedAt.IsZero() && p.Time.IsZero() {
+			state = "not reported"
+		} else if p.Quiet {
+			state = "quiet"
+		}
+		rows[i] = []string{p.Label(), instant(p.Time), words.Number(p.Read - p.Committed), words.Number(p.End - p.Read), state}
+	}
+	if section(w, "PARTITION\tTIME\tUNCOMMITTED\tUNREAD\tSTATE", rows[:min(len(rows), maxPartitions)]); len(rows) > maxPartitions {
+		Line(w, "  and %s further ahead; --json has all", words.Count(int64(len(rows)-maxPartitions), "partition"))
+	}
+}
+
+func ready(w io.Writer, h Hour, hosts int) {
+	m := h.Manifest
+	Verdict(w, m)
+	if len(h.Running) > 0 {
+		Line(w, "  Checks still running since %s: %s", instant(m.ReadyAt), strings.Join(h.Running, ", "))
+	}
+	if r := h.Revising; r != nil {
+		Line(w, "  Waiting for revision %d: %s, due at %s.", m.Revision+1, words.Count(r.Records, "late record"), instant(r.Due))
+	}
+	fmt.Fprintln(w)
+	Line(w, "  %s from %s in %s; %s missing, %s malformed.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
+		words.Count(int64(len(m.Files)), "file"), words.Number(m.Stats.CountMissing), words.Number(m.Stats.CountMalformed))
+	Line(w, "  Basis %s: %s.", m.Basis, bases[m.Basis])
+	if len(m.SilentHosts) > 0 {
+		Line(w, "  Silent hosts: %s. For one that is gone for good: hourgate retire %s HOST", silent(m), m.Source)
+	}
+	if m.Stats.CountMissing > 0 {
+		Line(w, "  The missing numbers: hourgate gaps %s %s", m.Source, m.Hour)
+	}
+	for _, load := range h.Loads {
+		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))
+	}
+	Line(w, "  Folder: %s", m.Path)
+
+	var others [][]string
+	for _, c := range m.Checks {
+		if c.Status == event.Pass || c.Status == event.Skipped {
+			others = append(others, []string{c.Name, string(c.Status), c.Message})
+		}
+	}
+	section(w, "CHECK\tRESULT\tFINDING", others)
+	hostRows(w, h.Hosts, hosts)
+	revisions(w, h.Revisions)
+}
+
+func silent(m *wire.Manifest) string {
+	var names []string
+	for _, name := range m.SilentHosts {
+		names = append(names, words.Host(name))
+	}
+	if more := m.Findings.SilentCount - len(names); more > 0 {
+		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))
+	}
+	return strings.Join(names, ", ")
+}
+
+func hostRows(w io.Writer, hosts []catalog.Row, limit int) {
+	var rows [][]string
+	for _, r := range hosts[:min(len(hosts), limit)] {
+		missing := words.Number(r.Count("count_missing"))
+		if percent, _ := r["percent_missing"].(float64); percent > 0 {
+			missing += " (" + words.Percent(percent) + ")"
+		}
+		rows = append(rows, []string{
+			words.Host(r.Text("hostname")), cmp.Or(r.Text("server_pid"), "-"), words.Number(r.Count("count_actual")), missing,
+			words.Number(duplicates(r)), words.Number(r.Count("count_restarts")), words.Number(r.Count("count_incomplete")),
+			words.Number(r.Count("count_null_sequence")), words.Number(r.Count("count_bad_requests")),
+		})
+	}
+	section(w, "HOST\tPROCESS\tRECORDS\tMISSING\tDUPLICATES\tRESTARTS\tNO TIME\tNO NUMBER\tBAD REQUESTS", rows)
+	if limit > 0 && len(hosts) > limit {
+		Line(w, "  and %s, none missing more; --hosts %d lists all", words.Count(int64(len(hosts)-limit), "other row"), len(hosts))
+	}
+}
+
+func revisions(w io.Writer, all []Revision) {
+	rows := make([][]string, len(all))
+	for i, r := range all {
+		cause := cmp.Or(causes[r.Cause.Kind], string(r.Cause.Kind))
+		if r.Cause.By != "" {
+			cause += fmt.Sprintf(" by %s: %s", r.Cause.By, r.Cause.Reason)
+		}
+		rows[i] = []string{fmt.Sprint(r.Revision), instant(r.At), string(r.Verdict), words.Number(r.Records), words.Number(r.Missing), cause}
+	}
+	section(w, "REVISION\tAT\tVERDICT\tRECORDS\tMISSING\tCAUSE", rows)
+}
+
+func outcome(load *wire.Receipt) string {
+	if last := load.Last(); last != nil && last.Error != "" {
+		return fmt.Sprintf("%s (%s)", load.State, last.Error)
+	}
+	return string(load.State)
+}
