@@ -45,7 +45,9 @@ func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
 	}
 	// An hour that is about to lose its book cannot wait, and one revision is better than two.
 	due := late && (m.tooOld(h-1) || !now.Before(w.ReviseAt) && (m.uncommitted(h) == 0 || now.Sub(w.ReviseAt) >= m.Source.Readiness.MaxWait))
-	recount := !w.SuspectSince.IsZero() && now.Sub(w.SuspectSince) >= after
+	// Records that are read but not committed would count as lost.
+	suspectFor := now.Sub(w.SuspectSince)
+	recount := !w.SuspectSince.IsZero() && suspectFor >= after && (m.uncommitted(h) == 0 || suspectFor >= after+m.Source.Readiness.MaxWait)
 	if !due && !recount {
 		return nil
 	}
