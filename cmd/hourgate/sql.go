@@ -28,6 +28,9 @@ func sqlCommand(g *globals) *cobra.Command {
 	when := cmd.Flags().String("hour", "", "the `HOUR` that fills in ${year}, ${hour} and the like")
 	timeout := cmd.Flags().String("timeout", "1m", "how long the query may take")
 	asJSON := cmd.Flags().Bool("json", false, "print an array with an object for each row")
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w (put -- before a query that begins with a comment)", err)
+	})
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("sql needs the query as one argument: put it in quotes")

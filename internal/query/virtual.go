@@ -97,7 +97,7 @@ func (c *cursor) fail(err error) error {
 	return err
 }
 
-func (c *cursor) Eof() bool    { return c.row >= len(c.rows) } //nolint:revive,staticcheck // The driver names it.
+func (c *cursor) Eof() bool    { return c.row >= len(c.rows) } //nolint:revive // The driver names it.
 func (c *cursor) Close() error { return nil }
 
 func (c *cursor) Column(column int) (vtab.Value, error) {

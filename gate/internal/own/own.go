@@ -2,6 +2,7 @@
 package own
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -67,11 +68,9 @@ func (f finding) result(name string) event.Check {
 	if f.count == 0 {
 		return event.Check{Name: name, Status: event.Pass, Message: "no " + f.noun + "s"}
 	}
-	quoted := make([]string, len(f.first))
-	for i, item := range f.first {
-		if quoted[i] = oneLine(item, maxQuoted); quoted[i] == "" {
-			quoted[i] = "(blank)"
-		}
+	var quoted []string
+	for _, item := range f.first {
+		quoted = append(quoted, cmp.Or(oneLine(item, maxQuoted), "(blank)"))
 	}
 	if more := f.count - len(quoted); more > 0 {
 		quoted = append(quoted, "and "+words.Number(int64(more))+" more")
