@@ -54,8 +54,16 @@ func (h *history) gaps(s *stream, visit func(Gap)) {
 	}
 	for _, r := range s.runs {
 		head := r.spans[0]
-		if previous, found := h.before(r.begun()); found && head.first > 0 && previous.lowest > head.first && h.couldBeginAtZero(s, r, previous) {
-			report(0, head.first-1, previous.last, head.from)
+		if previous, found := h.before(r.begun()); found {
+			first := head.first
+			if h.couldBeginAtZero(s, r, previous) {
+				first = 0
+			} else if startsFromClock(head, minuteOf(previous.last)) {
+				first -= first % clockStep
+			}
+			if first < head.first {
+				report(first, head.first-1, previous.last, head.from)
+			}
 		}
 		r.holes(report)
 	}

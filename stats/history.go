@@ -77,21 +77,20 @@ func (h *history) before(index int64) (previous activity, found bool) {
 			continue
 		}
 		m := earlier[len(earlier)-1]
-		a := activity{last: m.last, lowest: m.numbers.min(), count: m.numbers.count()}
+		a := activity{last: m.last, count: m.numbers.count()}
 		switch {
 		case !found || m.index() > minuteOf(previous.last):
 			previous, found = a, true
 		case m.index() == minuteOf(previous.last):
-			previous = activity{last: max(a.last, previous.last), lowest: min(a.lowest, previous.lowest), count: a.count + previous.count}
+			previous = activity{last: max(a.last, previous.last), count: a.count + previous.count}
 		}
 	}
 	return previous, found
 }
 
 type activity struct {
-	last   int64 // Second.
-	lowest uint64
-	count  int64
+	last  int64 // Second.
+	count int64
 }
 
 // couldBeginAtZero reports whether the host had time, since it was last seen, to count up to the
@@ -116,5 +115,5 @@ func (h *history) isRestart(s *stream, r *run) bool {
 	if !found {
 		return false
 	}
-	return h.couldBeginAtZero(s, r, previous) || startsFromClock(r.spans[0])
+	return h.couldBeginAtZero(s, r, previous) || startsFromClock(r.spans[0], minuteOf(previous.last))
 }

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// disorder is how far below all of a run's numbers another may be and still belong to it.
+	// disorder is how far below all of a new run's numbers another may be and still belong to it.
 	disorder = 100
 	// liveRuns is how many of a stream's runs may be continued: those that were most recently.
 	liveRuns = 8
@@ -19,6 +19,7 @@ type run struct {
 	spans                   spans
 	count                   int64
 	firstMinute, lastMinute int64
+	busyMinute              int64 // The last in which it had more than a few of the stream's records.
 	fresh                   spans // This minute's, not yet in spans.
 }
 
@@ -30,40 +31,48 @@ func (r *run) top() uint64 { return r.spans[len(r.spans)-1].last }
 // findRuns takes the minutes in order, and gives each range to the run that it continues best. A
 // range that no run can take, mostly because they have all used its numbers, starts another.
 func (s *stream) findRuns() {
-	var live []*run // The most recently continued first.
+	var live []*run // The most recently busy first.
 	var ranges spans
 	for _, m := range s.minutes {
 		ranges = m.spans(ranges[:0])
 		for _, next := range ranges {
 			at := bestRun(live, next)
 			if at < 0 {
-				r := &run{firstMinute: m.index(), lastMinute: m.index()}
+				r := &run{firstMinute: m.index(), busyMinute: m.index(), lastMinute: m.index()}
 				s.runs = append(s.runs, r)
 				live, at = slices.Insert(live, 0, r), 0
 			}
 			live[at].fresh = append(live[at].fresh, next)
 			live[at].count += width(next.first, next.last)
 		}
+		few := m.numbers.count() / 8
 		for _, r := range live {
+			if r.fresh.count() > few {
+				r.busyMinute = m.index()
+			}
 			if len(r.fresh) > 0 {
 				r.spans, r.fresh, r.lastMinute = r.spans.with(r.fresh), r.fresh[:0], m.index()
 			}
 		}
-		slices.SortStableFunc(live, func(a, b *run) int { return int(b.lastMinute - a.lastMinute) })
+		slices.SortStableFunc(live, func(a, b *run) int { return int(b.busyMinute - a.busyMinute) })
 		live = live[:min(len(live), liveRuns)]
 	}
 	s.joinSplitRuns()
+	s.returnStrays()
 	s.dissolveEchoes()
 }
 
 // bestRun weighs the numbers that a run would skip against how long it has been silent while
-// another went on. It returns -1 if none can take the range.
+// another went on. It returns -1 if a new run is the better guess.
 func bestRun(live []*run, next span) int {
 	best, least := -1, math.Inf(1)
 	for i, r := range live {
 		skipped, possible := r.distance(next)
-		stale := float64(1 + min(live[0].lastMinute-r.lastMinute, staleMinutes))
-		if cost := (float64(skipped) + 1) * stale * stale; possible && cost < least {
+		stale := float64(1 + min(live[0].busyMinute-r.busyMinute, staleMinutes))
+		cost := (float64(skipped) + 1) * stale * stale
+		// A run that another has replaced must fit better than a new one that has lost its head.
+		replaced := r.firstMinute < live[0].firstMinute && cost > float64(next.first)+1
+		if possible && !replaced && cost < least {
 			best, least = i, cost
 		}
 	}
@@ -78,7 +87,7 @@ func (r *run) distance(next span) (skipped uint64, possible bool) {
 	}
 	if at == 0 && len(r.fresh) == 0 {
 		skipped = r.spans[0].first - next.last - 1
-		return skipped, skipped <= disorder
+		return skipped, skipped <= disorder && minuteOf(next.from) <= r.firstMinute+1
 	}
 	var below uint64
 	if at > 0 {
@@ -88,17 +97,18 @@ func (r *run) distance(next span) (skipped uint64, possible bool) {
 		below = max(below, r.fresh[len(r.fresh)-1].last)
 	}
 	skipped = next.first - below - 1
-	return skipped, skipped < clockStep/2 || !startsFromClock(next)
+	return skipped, skipped < clockStep/2 || !startsFromClock(next, r.lastMinute)
 }
 
 // clockStep is what one second adds to the first number of a host that starts from the clock.
 const clockStep = 1_000_000
 
-// startsFromClock recognises varnishkafka's sequence.number=time, where a restart jumps up.
-func startsFromClock(s span) bool {
-	const slack = 30 * 60
+// startsFromClock recognises varnishkafka's sequence.number=time, where a restart jumps up: the
+// span's numbers tell of a start between the host's previous minute and the span's own time.
+func startsFromClock(s span, previousMinute int64) bool {
+	const early, late = 2 * 60, 30 * 60 // A long request is dated well before it is numbered.
 	second := int64(s.first / clockStep)
-	return second >= s.from-slack && second <= s.from+slack
+	return second >= previousMinute*60-early && second <= s.from+late
 }
 
 // joinSplitRuns mends a run that began as two, as when its first record was a long request dated
@@ -116,6 +126,28 @@ func (s *stream) joinSplitRuns() {
 			break
 		}
 	}
+}
+
+// returnStrays takes from the top of a run the lone numbers that fit holes in a run that took over.
+// They are the new run's long requests, dated when the old one still seemed the better match.
+func (s *stream) returnStrays() {
+	for i, old := range s.runs {
+		later := s.runs[i+1 : min(i+1+liveRuns, len(s.runs))]
+		for n := len(old.spans); n > 1; n-- {
+			top := old.spans[n-1]
+			at := slices.IndexFunc(later, func(r *run) bool { return r.firstMinute <= minuteOf(top.from)+1 && r.hasHoleFor(top) })
+			if at < 0 {
+				break
+			}
+			old.spans, old.count = old.spans[:n-1], old.count-width(top.first, top.last)
+			later[at].spans, later[at].count = later[at].spans.with(spans{top}), later[at].count+width(top.first, top.last)
+		}
+	}
+}
+
+func (r *run) hasHoleFor(s span) bool {
+	at := r.spans.reaching(s.first)
+	return at > 0 && at < len(r.spans) && r.spans[at].first > s.last && (r.spans[at-1].last+1 == s.first || r.spans[at].first-1 == s.last)
 }
 
 // dissolveEchoes drops the sparse runs that live wholly within the lifetime of a larger one. They

@@ -28,6 +28,13 @@ func (m *minute) spans(into spans) spans {
 	return into
 }
 
+func (s spans) count() (n int64) {
+	for _, one := range s {
+		n += width(one.first, one.last)
+	}
+	return n
+}
+
 // reaching returns the index of the first span that ends at or above a number.
 func (s spans) reaching(number uint64) int {
 	if len(s) == 0 || s[len(s)-1].last < number {

@@ -1,0 +1,89 @@
+package stats
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+// stretch is the numbers first to last, evenly spread over some seconds from noon.
+type stretch struct {
+	process     string
+	first, last uint64
+	from, to    int64
+}
+
+func hoursOf(stretches []stretch) map[int64]*Sets {
+	hours := map[int64]*Sets{}
+	for _, s := range stretches {
+		for n := s.first; n <= s.last; n++ {
+			second := noon + s.from + (s.to-s.from)*int64(n-s.first)/int64(max(s.last-s.first, 1))
+			if hours[second/3600] == nil {
+				hours[second/3600] = &Sets{}
+			}
+			hours[second/3600].Series("h", s.process).Add(timed(second, n))
+		}
+	}
+	return hours
+}
+
+func TestMissingByHour(t *testing.T) {
+	const clock = noon * clockStep
+	for _, c := range []struct {
+		name      string
+		stretches []stretch
+		missing   []int64
+		restarts  int64
+	}{
+		{"disorder across the edge", []stretch{{"", 1, 98, -99, -2}, {"", 100, 100, -1, -1}, {"", 99, 99, 0, 0}, {"", 101, 200, 1, 100}}, []int64{0, 0}, 0},
+		{"loss across the edge", []stretch{{"", 1, 100, -120, -21}, {"", 151, 250, 30, 129}}, []int64{20, 30}, 0},
+		{"whole hours lost", []stretch{{"", 1, 100, -100, -1}, {"", 7301, 7400, 7200, 7299}}, []int64{0, 3600, 3600, 0}, 0},
+		{"a large hole in the only minute", []stretch{{"", 0, 9, 0, 9}, {"", 900_000, 900_009, 50, 59}}, []int64{899_990}, 0},
+		{"a request numbered at its end", []stretch{{"", 1, 899, -300, 598}, {"", 900, 900, -200, -200}, {"", 901, 999, 600, 698}}, []int64{0, 0}, 0},
+		{"a request numbered at its start, not yet delivered", []stretch{{"", 1, 99, 1, 99}, {"", 101, 999, 101, 999}}, []int64{1}, 0},
+		{"a restart", []stretch{{"", 5000, 5599, 0, 599}, {"", 0, 599, 610, 1209}}, []int64{0}, 1},
+		{"a new run passes the old one's end", []stretch{{"", 0, 299, 0, 299}, {"", 0, 999, 310, 1309}}, []int64{0}, 1},
+		{"the old run fills no hole in the new", []stretch{{"", 0, 999, 0, 999}, {"", 0, 499, 1000, 1499}, {"", 600, 999, 1600, 1999}}, []int64{100}, 1},
+		{"a lost head", []stretch{{"", 5000, 5599, 0, 599}, {"", 200, 599, 800, 1199}}, []int64{200}, 1},
+		{"a lost head above the old process's numbers", []stretch{{"1", 0, 99, 0, 99}, {"2", 200, 599, 300, 699}}, []int64{200}, 1},
+		{"a lost head above a dead run's numbers", []stretch{{"", 0, 179, 0, 179}, {"", 0, 1799, 180, 1979}, {"", 200, 599, 2180, 2579}}, []int64{200}, 2},
+		{"overlapping processes", []stretch{{"1", 5000, 5899, 0, 899}, {"2", 0, 899, 300, 1199}}, []int64{0}, 1},
+		{"a restart from the clock", []stretch{{"", clock, clock + 599, 0, 599}, {"", clock + 610e6, clock + 610e6 + 99, 610, 709}}, []int64{0}, 1},
+		{"a lost head from the clock", []stretch{{"", clock, clock + 599, 0, 599}, {"", clock + 610e6 + 40, clock + 610e6 + 99, 650, 709}}, []int64{40}, 1},
+		{"a large hole soon after a start from the clock", []stretch{{"", clock, clock + 599, 0, 599}, {"", clock + 2e6, clock + 2e6 + 99, 1200, 1299}}, []int64{1_999_400}, 0},
+		{"a clock stepped back across the edge", []stretch{{"", 1000, 1399, -200, 199}, {"", 1400, 1999, -100, 499}}, []int64{0, 0}, 0},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			total, missing := measureAll(hoursOf(c.stretches))
+			if !slices.Equal(missing, c.missing) || total.restarts != c.restarts {
+				t.Errorf("got %v missing and %d restarts, want %v and %d", missing, total.restarts, c.missing, c.restarts)
+			}
+		})
+	}
+}
+
+// BenchmarkLargeHour measures 720 million numbers from 100 hosts, with 720,000 gaps.
+func BenchmarkLargeHour(b *testing.B) {
+	const hosts, perMinute = 100, 120_000
+	var one, own Sets
+	series := one.Series("h", "")
+	for n := range uint64(60 * perMinute) {
+		if n%1000 != 500 {
+			series.Add(timed(noon+int64(n*60/perMinute), n))
+		}
+	}
+	text, err := one.MarshalText()
+	if err != nil || one.UnmarshalText(text) != nil {
+		b.Fatal("the sets did not survive encoding")
+	}
+	own.Merge(&one, 1, math.MaxInt)
+	for b.Loop() {
+		gaps := 0
+		for range hosts {
+			Measure("h", noon, &own, nil, func(Gap) { gaps++ })
+		}
+		if gaps != 720_000 {
+			b.Fatalf("found %d gaps", gaps)
+		}
+	}
+}
