@@ -17,13 +17,18 @@ func (m *Machine) waits(h hour.Hour) ([]string, error) {
 		return []string{"the ends of the partitions are not confirmed: " + m.endsErr.Error()}, nil //nolint:nilerr // It is a reason to wait.
 	}
 	clock := m.clockFor(h)
+	if m.shortOfMark(h, clock) {
+		return m.waitsForOffsets(h, clock), nil
+	}
 	if m.Whole || m.quietPast(h, clock) {
 		return nil, nil
 	}
-	if clock.second < m.mark(h) {
-		return m.waitsForOffsets(h, clock), nil
-	}
 	return m.waitsForHosts(h, clock.second)
+}
+
+// shortOfMark reports whether rule 1 holds an hour open. It is the usual case, and cheap to tell.
+func (m *Machine) shortOfMark(h hour.Hour, clock sourceClock) bool {
+	return !m.Whole && !m.quietPast(h, clock) && clock.second < m.mark(h)
 }
 
 // quietPast reports whether the whole source has been quiet for max_wait, and the hour over as long.
@@ -146,6 +151,9 @@ func (m *Machine) closeNext(plan *Plan, now time.Time) error {
 	}
 	h, exists := m.nextHour()
 	if !exists || m.Whole && len(m.state.Checking) > 0 { // So that a replay's events are always the same.
+		return nil
+	}
+	if m.shortOfMark(h, m.clockFor(h)) {
 		return nil
 	}
 	if waits, err := m.waits(h); len(waits) > 0 || err != nil {
