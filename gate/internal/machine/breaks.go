@@ -78,7 +78,7 @@ func (m *Machine) breaksIn(h hour.Hour) (whys []string) {
 const maxBreaks = 2000
 
 func (m *Machine) pruneBreaks() {
-	breaks := slices.DeleteFunc(m.state.Breaks, func(b *offsetBreak) bool { return m.tooOld(b.To) })
+	breaks := slices.DeleteFunc(m.state.Breaks, func(b *offsetBreak) bool { return m.isFinal(b.To) })
 	for len(breaks) > maxBreaks {
 		a, b := breaks[0], breaks[1]
 		b.From, b.To, b.Open = min(a.From, b.From), max(a.To, b.To), false

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -84,13 +83,16 @@ func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal strin
 	// A ruling is on the files and results that the operator saw. Late records go on waiting.
 	next := m.nextManifest(c.Hour, previous, c.Cause, now)
 	next.Checks = slices.DeleteFunc(slices.Clone(next.Checks), func(c event.Check) bool { return c.Name == rulingCheck })
-	next.Ruling, next.Accepted = &c.Cause, nil
+	next.Ruling = &c.Cause
 	if c.Kind == wire.Accept {
 		next.Accepted = map[string]float64{}
 		maps.Copy(next.Accepted, previous.Accepted)
-		for _, result := range next.Checks {
-			if check.Blocks(result) {
+		for i, result := range next.Checks {
+			switch result.Status {
+			case event.Fail:
 				next.Accepted[result.Name] = math.Abs(result.Value)
+			case event.Error: // It measured nothing, so it excuses nothing in a later revision.
+				excuse(&next.Checks[i])
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -33,7 +34,7 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 		return fmt.Errorf("a commit of %s starts at %+v, but the previous one ended at %+v", c.Label(), c.From, p.Position)
 	}
 	for _, s := range c.Segments {
-		if err := m.segment(s, now); err != nil {
+		if err := m.segment(s, c.Time, now); err != nil {
 			return err
 		}
 	}
@@ -42,11 +43,11 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 	} else {
 		m.boundBreaks(c.Progress)
 	}
-	p.Position, p.Report, p.Time = c.To, nil, m.believe(c.Time, p.Time)
+	p.Position, p.Report, p.Time = c.To, nil, m.timeAfter(c, p)
 	return nil
 }
 
-func (m *Machine) segment(s wire.Segment, now time.Time) error {
+func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	if m.tooOld(s.Hour) {
 		m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
 		return nil
@@ -57,7 +58,7 @@ func (m *Machine) segment(s wire.Segment, now time.Time) error {
 	}
 	w := m.workOn(s.Hour)
 	if m.isReady(s.Hour) && w.LateSince.IsZero() {
-		w.LateSince = now
+		w.LateSince, w.CameAt = now, cameAt
 	}
 	if s.Sets == nil {
 		book.Malformed += s.Malformed
@@ -69,7 +70,8 @@ func (m *Machine) segment(s wire.Segment, now time.Time) error {
 	from, to := m.meetHosts(s.Hour, s.Sets)
 	for h := from; h <= to && m.isReady(h); h++ {
 		if h != s.Hour && !m.tooOld(h) && m.workOn(h).SuspectSince.IsZero() {
-			m.workOn(h).SuspectSince = now
+			other := m.workOn(h)
+			other.SuspectSince, other.CameAt = now, cmp.Or(other.CameAt, cameAt)
 		}
 	}
 	clear(m.surveys)
@@ -107,7 +109,10 @@ func (m *Machine) report(r *wire.Report) error {
 		clear(m.surveys)
 	}
 	kept := *r
-	kept.Preview, kept.Time = nil, m.believe(r.Time, p.latestTime())
+	kept.Preview = nil
+	if !m.lands(r.Time) {
+		kept.Time = p.latestTime()
+	}
 	p.Report = &kept
 	m.boundBreaks(r.Progress)
 	if m.isQuiet(p) {
@@ -116,10 +121,32 @@ func (m *Machine) report(r *wire.Report) error {
 	return nil
 }
 
-// believe keeps records that are too old to land from moving a partition's time.
-func (m *Machine) believe(second, previous int64) int64 {
-	if second == 0 || m.tooOld(hour.OfUnix(second)) {
-		return previous
+// lands reports whether a record of a second would land. One that would not moves no time.
+func (m *Machine) lands(second int64) bool {
+	h := hour.OfUnix(second)
+	if m.state.Started || m.Whole {
+		return second != 0 && !m.tooOld(h)
 	}
-	return second
+	first, exists := m.nextHour()
+	return second != 0 && (!exists || h >= first-m.window())
+}
+
+// timeAfter is a partition's time after a commit. The consumer cannot tell which records are too old
+// to land. If those set its time, the others set it here, or one stuck clock of two would stop it for good.
+func (m *Machine) timeAfter(c *wire.Commit, p *partition) int64 {
+	if m.lands(c.Time) {
+		return c.Time
+	}
+	latest := map[string]int64{}
+	for _, s := range c.Segments {
+		if s.Sets == nil || !m.lands(s.Hour.Start()) {
+			continue
+		}
+		for name, second := range s.Sets.Hosts() {
+			if second != 0 {
+				latest[name] = max(latest[name], min(second, c.At.Unix()))
+			}
+		}
+	}
+	return cmp.Or(lowerMedian(slices.Collect(maps.Values(latest))), p.Time)
 }

@@ -82,6 +82,9 @@ type work struct {
 	// that could change this one's count of the missing.
 	LateSince    time.Time `json:"late_since,omitzero"`
 	SuspectSince time.Time `json:"suspect_since,omitzero"`
+	// CameAt is the time of the partition that brought the first of those. What was sent with them
+	// is not all here until the other partitions have come as far.
+	CameAt int64 `json:"came_at,omitempty"`
 	// ReviseAt is zero until the hour's verdict has been looked up.
 	ReviseAt time.Time `json:"revise_at,omitzero"`
 }
@@ -126,6 +129,20 @@ func (m *Machine) window() hour.Hour { return hour.In(m.Source.Readiness.ReopenW
 // tooOld reports whether an hour can no longer be reopened.
 func (m *Machine) tooOld(h hour.Hour) bool {
 	return !m.Whole && m.state.Started && h < m.state.Next-1-m.window()
+}
+
+// isFinal reports whether no hour up to this one can be revised. One that is too old still can be,
+// for what came in time.
+func (m *Machine) isFinal(h hour.Hour) bool {
+	if !m.tooOld(h) {
+		return false
+	}
+	for waiting := range m.state.Hours {
+		if waiting <= h {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *Machine) grace() int64   { return int64(m.Source.Readiness.Grace / time.Second) }

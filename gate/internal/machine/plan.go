@@ -79,4 +79,4 @@ func (m *Machine) complete(plan *Plan) *Plan {
 }
 
 // Keeps reports whether a stored book may still be needed.
-func (m *Machine) Keeps(book hour.Hour) bool { return !m.tooOld(book + 1) }
+func (m *Machine) Keeps(book hour.Hour) bool { return !m.isFinal(book + 1) }

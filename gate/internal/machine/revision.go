@@ -43,11 +43,9 @@ func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
 		}
 		w.ReviseAt = w.LateSince.Add(wait)
 	}
-	// An hour that is about to lose its book cannot wait, and one revision is better than two.
-	due := late && (m.tooOld(h-1) || !now.Before(w.ReviseAt) && (m.uncommitted(h) == 0 || now.Sub(w.ReviseAt) >= m.Source.Readiness.MaxWait))
-	// Records that are read but not committed would count as lost.
-	suspectFor := now.Sub(w.SuspectSince)
-	recount := !w.SuspectSince.IsZero() && suspectFor >= after && (m.uncommitted(h) == 0 || suspectFor >= after+m.Source.Readiness.MaxWait)
+	// No more can come for an hour that is too old, and it would hold on to every later book.
+	due := late && (m.tooOld(h) || m.isTimeFor(h, w.ReviseAt, now))
+	recount := !w.SuspectSince.IsZero() && m.isTimeFor(h, w.SuspectSince.Add(after), now)
 	if !due && !recount {
 		return nil
 	}
@@ -75,6 +73,17 @@ func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
 		return nil
 	}
 	return m.revise(plan, h, previous, wire.Cause{Kind: wire.Recount}, now)
+}
+
+// isTimeFor lets a revision wait up to max_wait longer for partitions that are behind. With only part
+// of a late delivery, it would take the rest for lost.
+func (m *Machine) isTimeFor(h hour.Hour, due, now time.Time) bool {
+	if now.Before(due) {
+		return false
+	}
+	clock := m.clockFor(h)
+	caughtUp := m.uncommitted(h) == 0 && (clock.quietFor > 0 || clock.second >= m.state.Hours[h].CameAt)
+	return caughtUp || now.Sub(due) >= m.Source.Readiness.MaxWait
 }
 
 // waitBeforeRevising doubles with each reload of a good hour.

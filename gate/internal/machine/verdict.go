@@ -92,12 +92,14 @@ func (m *Machine) concludeNext(plan *Plan, now time.Time) error {
 // rulingCheck shows an operator's ruling among the checks, so that the verdict follows from them.
 const rulingCheck = "operator"
 
+func excuse(c *event.Check) { c.Status, c.Message = event.Warn, c.Message+" (accepted)" }
+
 // conclude gives the verdict from the checks and any ruling, and announces it.
 func conclude(plan *Plan, now time.Time) {
 	next := plan.Publish.Manifest
 	for i, c := range next.Checks {
-		if limit, accepted := next.Accepted[c.Name]; accepted && math.Abs(c.Value) <= limit && (c.Status == event.Fail || c.Status == event.Error && next.Cause.Kind == wire.Accept) {
-			next.Checks[i].Status, next.Checks[i].Message = event.Warn, c.Message+" (accepted)"
+		if limit, accepted := next.Accepted[c.Name]; accepted && math.Abs(c.Value) <= limit && c.Status == event.Fail {
+			excuse(&next.Checks[i])
 		}
 	}
 	if r := next.Ruling; r != nil {

@@ -150,7 +150,7 @@ func (p *Partition) commit(now time.Time) {
 	name := layout.SegmentName{Topic: p.Topic, Partition: p.Number, From: p.committed.Offset}
 	for slot := range c.Segments {
 		f := &c.Segments[slot].File
-		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), ".json.gz")), p.sizes[slot]
+		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), p.sizes[slot]
 		f.Offsets.Partition, f.Offsets.From, f.Offsets.To, f.Offsets.CommitRecords = p.Partition, p.committed.Offset, p.next(), records
 		p.deployment.World.Staging[path.Base(f.Name)] = f.Bytes
 	}
