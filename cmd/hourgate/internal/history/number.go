@@ -13,7 +13,7 @@ const maxCount = 1 << 53
 
 var (
 	withPoint = regexp.MustCompile(`^[-+]?(\d+|[1-9]\d{0,2}(,\d\d)*(,\d{3})+|[1-9]\d{0,2}( \d{3})+)?(\.\d+)?([eE][-+]?\d{1,3})?$`)
-	spacing   = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
+	spacing   = strings.NewReplacer("'", " ", "’", " ", "−", "-")
 	swapMarks = strings.NewReplacer(",", ".", ".", ",")
 	ungroup   = strings.NewReplacer(",", "", " ", "")
 )

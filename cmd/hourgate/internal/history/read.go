@@ -1,9 +1,9 @@
 package history
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +14,9 @@ import (
 )
 
 const sourceColumn = "webrequest_source"
+
+// sourceName keeps a damaged cell from passing as another source's, whose row would be left out.
+var sourceName = regexp.MustCompile(`^\w+([-.]+\w+)*$`)
 
 // File is one source's figures in a file.
 type File struct {
@@ -79,8 +82,8 @@ func (r *reader) learn(row row) error {
 }
 
 func (r *reader) take(row row) error {
-	if source := row.cells[sourceColumn]; r.bySource && source == "" {
-		return errors.New("column " + sourceColumn + " is empty")
+	if source := row.cells[sourceColumn]; r.bySource && !sourceName.MatchString(source) {
+		return fmt.Errorf("column %s: %.40q is not the name of a source", sourceColumn, source)
 	} else if r.bySource && !strings.EqualFold(source, r.source) {
 		r.OtherSources, r.other = r.OtherSources+1, source
 		return nil

@@ -12,6 +12,7 @@ import (
 
 	encoding "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // The limits of a file.
@@ -85,8 +86,8 @@ func newCSV(text string, separator rune) *csv.Reader {
 	return r
 }
 
-// clean also drops the single quotes of beeline's older formats.
-func clean(cell string) string { return strings.Trim(strings.TrimSpace(cell), "'`") }
+// clean makes wide digits and odd spaces plain, and drops the single quotes of beeline's older formats.
+func clean(cell string) string { return strings.Trim(strings.TrimSpace(norm.NFKC.String(cell)), "'`") }
 
 // columnNames turns "stats.Count Actual" into count_actual.
 func columnNames(cells []string) []string {
