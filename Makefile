@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Narrow a run with, for example: make test-real PACKAGES=./internal/store
 PACKAGES ?= ./...
 
-.PHONY: build demo test test-real bench lint
+.PHONY: build demo test test-real simulate bench bench-gate lint
 
 build:
 	go build -o bin/hourgate ./cmd/hourgate
@@ -19,10 +19,19 @@ test:
 test-real:
 	deployments/local/with-cluster.sh go test -tags real -p 1 -parallel 4 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
 
+# See docs/simulation.md. For example: make simulate SIMULATE='-only stalls -v'
+simulate:
+	GOGC=800 go run ./gate/internal/simulate $(SIMULATE)
+
 # See docs/performance.md. For example: make bench BENCH='-rounds 1 -profiles /tmp'
 bench:
 	go build -o bin/bench ./consumer/internal/bench
 	deployments/local/with-cluster.sh bin/bench $(BENCH)
+
+# Each in a process of its own, since they measure its memory.
+bench-gate:
+	go test -run '^$$' -bench LargeHour -benchtime 1x -timeout 30m ./gate/internal/machine
+	go test -run '^$$' -bench Month -benchtime 1x ./gate/internal/machine
 
 lint:
 	.ci/lint
