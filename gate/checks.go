@@ -38,7 +38,7 @@ func startChecks(ctx context.Context, env *role.Env) *checks {
 }
 
 // exchange hands the machine the results that are in, and starts the checks that it waits for.
-func (c *checks) exchange(m *machine.Machine, w world) error {
+func (c *checks) exchange(m *machine.Machine, w *world) error {
 	for len(c.finished) > 0 {
 		done := <-c.finished
 		delete(c.running, done.hour)

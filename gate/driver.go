@@ -20,7 +20,7 @@ const tick = 250 * time.Millisecond
 // thrown away, and a new one starts from the checkpoint.
 type driver struct {
 	*role.Env
-	world     world
+	world     *world
 	metrics   *metrics
 	fence     *fence.Fence
 	publisher publish.Publisher
@@ -35,7 +35,7 @@ type driver struct {
 }
 
 func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task) (err error) {
-	d := &driver{Env: env, world: world{ctx: ctx, env: env}, metrics: metrics}
+	d := &driver{Env: env, world: &world{ctx: ctx, env: env}, metrics: metrics}
 	if d.fence, err = fence.Claim(env.Store, env.Names.Fences(role.Gate)); err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package gate
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
@@ -17,13 +19,16 @@ import (
 type world struct {
 	ctx context.Context
 	env *role.Env
+
+	history     map[hour.Hour]event.Stats
+	historyFile fs.FileInfo
 }
 
-func (w world) catalog() catalog.Catalog {
+func (w *world) catalog() catalog.Catalog {
 	return catalog.Catalog{Store: w.env.Store, Names: w.env.Names}
 }
 
-func (w world) Book(h hour.Hour) (*machine.Book, error) {
+func (w *world) Book(h hour.Hour) (*machine.Book, error) {
 	stored, err := wire.Load[publish.StoredBook](w.env.Store, w.env.Names.Book(h))
 	if stored == nil {
 		return nil, err
@@ -31,17 +36,29 @@ func (w world) Book(h hour.Hour) (*machine.Book, error) {
 	return stored.Book, nil
 }
 
-func (w world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog().Latest(h) }
+func (w *world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog().Latest(h) }
 
-func (w world) Imported(h hour.Hour) (*event.Stats, error) {
-	history, err := w.catalog().History()
-	if row, ok := history[h]; ok {
+// Imported parses the history again only when its file has changed: it may hold years.
+func (w *world) Imported(h hour.Hour) (*event.Stats, error) {
+	file, err := w.env.Store.Stat(w.env.Names.History())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if last := w.historyFile; last == nil || last.Size() != file.Size() || !last.ModTime().Equal(file.ModTime()) {
+		if w.history, err = w.catalog().History(); err != nil {
+			return nil, err
+		}
+		w.historyFile = file
+	}
+	if row, ok := w.history[h]; ok {
 		return &row, nil
 	}
-	return nil, err
+	return nil, nil
 }
 
-func (w world) Staged() (map[string]int64, error) {
+func (w *world) Staged() (map[string]int64, error) {
 	files, err := store.ListOrNone(w.env.Store, w.env.Names.Staging())
 	sizes := make(map[string]int64, len(files))
 	for _, f := range files {
@@ -50,7 +67,7 @@ func (w world) Staged() (map[string]int64, error) {
 	return sizes, err
 }
 
-func (w world) Ends() ([]wire.Cursor, error) {
+func (w *world) Ends() ([]wire.Cursor, error) {
 	logs, err := w.env.Kafka.Logs(w.ctx, w.env.Source.Topics...)
 	ends := make([]wire.Cursor, len(logs))
 	for i, log := range logs {
@@ -59,4 +76,4 @@ func (w world) Ends() ([]wire.Cursor, error) {
 	return ends, err
 }
 
-func (w world) URL(name string) string { return w.env.Store.URL(name) }
+func (w *world) URL(name string) string { return w.env.Store.URL(name) }

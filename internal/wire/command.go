@@ -9,7 +9,9 @@ type Command struct {
 	// Kind is Accept, Reject or Recheck, for an Hour, or Retire, for a Host.
 	Cause
 	Hour hour.Hour `json:"hour,omitzero"`
-	Host string    `json:"host,omitempty"`
+	// Seen is the revision that an Accept is meant for, if it is not 0.
+	Seen int    `json:"seen,omitempty"`
+	Host string `json:"host,omitempty"`
 }
 
 // The kinds of command. The first three make a revision.

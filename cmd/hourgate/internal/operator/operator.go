@@ -30,6 +30,15 @@ type Gate struct {
 // Every error says whether the command may still take effect.
 func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*wire.Manifest, error) {
 	c.ID = rand.Text()
+	if c.Kind == wire.Accept { // It must not excuse what goes wrong while it waits in the queue.
+		latest, err := g.Catalog.Latest(c.Hour)
+		if err != nil {
+			return nil, fmt.Errorf("%w; the command is not queued", err)
+		}
+		if latest != nil {
+			c.Seen = latest.Revision
+		}
+	}
 	if err := g.send(ctx, c); err != nil {
 		return nil, err
 	}
