@@ -20,6 +20,11 @@ type Kafka struct {
 	// SessionTimeout is how long a dead instance keeps its work (default 15s). Lowering it speeds up
 	// a takeover, and lets a short pause cause one.
 	SessionTimeout time.Duration `yaml:"session_timeout"`
+	// MaxBatchSize is the most that one of a producer's batches may decompress to (default 128MiB).
+	// Fetch limits count compressed bytes, so this is what bounds memory. A larger batch stops its partition.
+	MaxBatchSize Bytes `yaml:"max_batch_size"`
+	TLS          *TLS  `yaml:"tls"`
+	SASL         *SASL `yaml:"sasl"`
 }
 
 // Storage is where hours land.
@@ -37,7 +42,7 @@ type HTTP struct {
 func Default() *Config {
 	return &Config{
 		Name:  "hourgate",
-		Kafka: Kafka{SessionTimeout: 15 * time.Second},
+		Kafka: Kafka{SessionTimeout: 15 * time.Second, MaxBatchSize: 128 << 20},
 		HTTP:  HTTP{Listen: "127.0.0.1:9640"},
 	}
 }

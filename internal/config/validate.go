@@ -53,6 +53,8 @@ func (c *Config) validate() *problem {
 			"must be one HOST:PORT, not %.80q; write several as [a:9092, b:9092]", broker)
 	}
 	within(&v, "kafka.session_timeout", c.Kafka.SessionTimeout, time.Second, 30*time.Minute)
+	v.kafkaSecurity(c.Kafka)
+	within(&v, "kafka.max_batch_size", c.Kafka.MaxBatchSize, 1<<20, 1<<30)
 	v.require(c.Storage.Root != "", "storage.root", "is required")
 	v.require(!strings.HasPrefix(c.Storage.Root, "~") && !strings.Contains(c.Storage.Root, "${"),
 		"storage.root", "must be written out: ~ and ${...} are not expanded")
@@ -109,6 +111,7 @@ func (v *validator) source(at key, s *Source) {
 	within(v, at.child("readiness.tolerance"), r.Tolerance, 0, 100)
 	within(v, at.child("readiness.revise_after"), r.ReviseAfter, time.Millisecond, 7*day)
 	within(v, at.child("readiness.reopen_window"), r.ReopenWindow, time.Hour, 366*day)
+	v.require(s.Retention == 0 || s.Retention >= time.Hour, at.child("retention"), "must be 0, for ever, or at least 1h, not %s", spell(s.Retention))
 	within(v, at.child("commit.size"), s.Commit.Size, 1<<10, 64<<30)
 	within(v, at.child("commit.age"), s.Commit.Age, time.Millisecond, day)
 	within(v, at.child("limits.record_size"), s.Limits.RecordSize, 1<<10, 64<<20)
