@@ -76,10 +76,10 @@ func newRig(t *testing.T, partitions int32) *rig {
 	return r
 }
 
-func rigOn(t *testing.T, brokers []string, root string, partitions int32) *rig {
+func rigOn(t *testing.T, brokers []string, root string, partitions int32, options ...kgo.Opt) *rig {
 	name := "t" + strings.ToLower(rand.Text()[:8])
 	r := &rig{T: t, brokers: brokers, name: name, topic: name + "_text", root: root, partitions: partitions, readiness: quick, sent: map[string]int{}}
-	r.client = r.newClient()
+	r.client = r.newClient(options...)
 	r.admin = kadm.NewClient(r.client)
 	_, err := r.admin.CreateTopic(t.Context(), partitions, -1, nil, r.topic)
 	must(t, err)
