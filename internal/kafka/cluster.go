@@ -28,9 +28,10 @@ var ErrNoTopic = errors.New("does not exist")
 
 // Cluster makes clients, and has one of its own for short calls. It is safe for concurrent use.
 type Cluster struct {
-	config  config.Kafka
-	options []kgo.Opt
-	client  *kgo.Client
+	config   config.Kafka
+	options  []kgo.Opt
+	client   *kgo.Client
+	kerberos *kerberosLogin // Nil with any other mechanism.
 }
 
 // Connect returns once a broker has answered.
@@ -38,18 +39,22 @@ func Connect(ctx context.Context, cfg config.Kafka) (*Cluster, error) {
 	c := &Cluster{config: cfg, options: []kgo.Opt{
 		kgo.SeedBrokers(cfg.Brokers...),
 		kgo.ClientID("hourgate"),
-		kgo.DialTimeout(5 * time.Second),
+		kgo.DialTimeout(dialTimeout),
+		noOldFetches(),
 		kgo.MetadataMinAge(250 * time.Millisecond),
 		kgo.ProducerLinger(0),
 		kgo.DisableClientMetrics(),
 	}}
-	var err error
+	err := c.secure()
+	if err != nil {
+		return nil, err
+	}
 	if c.client, err = c.NewClient(kgo.AllowIdempotentProduceCancellation()); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	if err := c.client.Ping(ctx); err != nil {
+	if err := c.greet(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", strings.Join(cfg.Brokers, ","), err)
 	}
@@ -66,7 +71,12 @@ func (c *Cluster) NewClient(options ...kgo.Opt) (*kgo.Client, error) {
 }
 
 // Close closes the cluster's own client.
-func (c *Cluster) Close() { c.client.Close() }
+func (c *Cluster) Close() {
+	c.client.Close()
+	if c.kerberos != nil {
+		c.kerberos.logOut()
+	}
+}
 
 // Send writes records outside any transaction.
 func (c *Cluster) Send(ctx context.Context, records ...*kgo.Record) error {
