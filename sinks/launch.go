@@ -17,7 +17,7 @@ func Launch(ctx context.Context) error {
 }
 
 func runRefine(ctx context.Context, job launcher.Job) (launcher.Result, error) {
-	s, err := store.Open(job.Root)
+	s, err := store.Open(job.Root, store.WithKerberos(job.Kerberos))
 	if err != nil {
 		return launcher.Result{}, err
 	}

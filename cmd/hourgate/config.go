@@ -55,7 +55,7 @@ func tryConnections(ctx context.Context, cfg *config.Config) error {
 			return fmt.Errorf("source %s: %w", source.Name, err)
 		}
 	}
-	s, err := store.Open(cfg.Storage.Root)
+	s, err := store.Open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func statusCommand(g *globals) *cobra.Command {
 			}
 			sources = []config.Source{*source}
 		}
-		s, err := store.OpenToRead(cfg.Storage.Root)
+		s, err := store.OpenToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
 		if err != nil {
 			return err
 		}

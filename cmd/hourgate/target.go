@@ -18,7 +18,7 @@ type target struct {
 	source *config.Source
 }
 
-func (g *globals) target(name string, open func(root string) (store.Store, error)) (*target, error) {
+func (g *globals) target(name string, open func(string, ...store.Option) (store.Store, error)) (*target, error) {
 	cfg, err := g.loadConfig()
 	if err != nil {
 		return nil, err
@@ -27,7 +27,7 @@ func (g *globals) target(name string, open func(root string) (store.Store, error
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(cfg.Storage.Root)
+	s, err := open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,8 @@ type Kafka struct {
 // Storage is where hours land.
 type Storage struct {
 	// Root is a local path or an hdfs:// URL.
-	Root string `yaml:"root"`
+	Root     string           `yaml:"root"`
+	Kerberos *StorageKerberos `yaml:"kerberos"`
 }
 
 // HTTP is the read-only server.

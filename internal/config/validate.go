@@ -58,6 +58,7 @@ func (c *Config) validate() *problem {
 	v.require(c.Storage.Root != "", "storage.root", "is required")
 	v.require(!strings.HasPrefix(c.Storage.Root, "~") && !strings.Contains(c.Storage.Root, "${"),
 		"storage.root", "must be written out: ~ and ${...} are not expanded")
+	v.storageKerberos(c.Storage)
 	_, _, ok := splitAddress(c.HTTP.Listen)
 	v.require(ok, "http.listen", "must be HOST:PORT or :PORT, not %.80q", c.HTTP.Listen)
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -21,7 +22,8 @@ const QuotedRows = 5
 type Request struct {
 	wire.Versioned
 	Query
-	Root string `json:"root"`
+	Root     string                  `json:"root"`
+	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
 }
 
 // Reply is what the child prints.
@@ -47,7 +49,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func answer(ctx context.Context, request Request) (reply Reply, err error) {
-	s, err := store.OpenToRead(request.Root)
+	s, err := store.OpenToRead(request.Root, store.WithKerberos(request.Kerberos))
 	if err != nil {
 		return reply, err
 	}

@@ -6,8 +6,19 @@ import (
 	"io/fs"
 )
 
-// ReadFile returns a whole file.
+const maxReads = 3
+
+// ReadFile returns a whole file: if another is renamed over it meanwhile, either the old or the new.
 func ReadFile(s Store, name string) ([]byte, error) {
+	for reads := 1; ; reads++ {
+		data, err := readOnce(s, name)
+		if !errors.Is(err, errReplaced) || reads == maxReads {
+			return data, err
+		}
+	}
+}
+
+func readOnce(s Store, name string) ([]byte, error) {
 	r, err := s.Open(name)
 	if err != nil {
 		return nil, err

@@ -18,20 +18,20 @@ type hdfsStore struct {
 	clients *clients
 }
 
-func openHDFS(u *url.URL, limits timeouts) (Store, error) {
+func openHDFS(u *url.URL, id identity, limits timeouts) (Store, error) {
 	if u.Hostname() == "" {
 		return nil, errors.New("want hdfs://HOST:PORT/PATH or hdfs://NAMESERVICE/PATH")
 	}
-	options, err := clientOptions(u, limits)
+	options, err := clientOptions(u, id, limits)
 	if err != nil {
 		return nil, err
 	}
 	cs, err := newClients(options, limits)
-	if err != nil && u.Port() == "" {
-		return nil, fmt.Errorf("connect to HDFS (a nameservice must be defined in HADOOP_CONF_DIR): %w", err)
+	if err != nil && options.guessed {
+		return nil, fmt.Errorf("connect to HDFS (a nameservice must be defined in HADOOP_CONF_DIR): %w", refusal(err))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("connect to HDFS: %w", err)
+		return nil, fmt.Errorf("connect to HDFS: %w", refusal(err))
 	}
 	return &hdfsStore{host: u.Host, root: path.Join("/", u.Path), clients: cs}, nil
 }
@@ -47,7 +47,11 @@ func (s *hdfsStore) call(op, name string, step func(c *client, full string) erro
 		return s.failure(op, name, err)
 	}
 	defer c.release()
-	return s.failure(op, name, retry(s.clients.limits.retry, unanswered, func() error { return step(c, full) }))
+	err = retry(s.clients.limits.retry, unanswered, func() error { return step(c, full) })
+	if unanswered(err) {
+		s.clients.renewSoon()
+	}
+	return s.failure(op, name, err)
 }
 
 func (s *hdfsStore) Stat(name string) (info fs.FileInfo, err error) {

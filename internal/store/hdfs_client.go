@@ -7,30 +7,41 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+	krb "github.com/jcmturner/gokrb5/v8/client"
 )
 
 // clientLifetime is short because a client never refreshes its data encryption key or the server's
 // defaults, and renews the leases of abandoned files for as long as it lives.
 const clientLifetime = time.Hour
 
+// failingClientLifetime applies once no namenode answers, since stale credentials may be the cause.
+const failingClientLifetime = 10 * time.Second
+
 // client is a connection to the namenodes that stays open until its last user releases it: an open
 // file's lease belongs to the client that created it.
 type client struct {
 	*hdfs.Client
+	tickets  *krb.Client // Nil without Kerberos.
 	defaults hdfs.ServerDefaults
 	users    atomic.Int64
 }
 
-func dial(options hdfs.ClientOptions, limits timeouts) (*client, error) {
-	conn, err := hdfs.NewClient(options)
-	if err != nil {
+func dial(options dialOptions, limits timeouts) (c *client, err error) {
+	c = &client{}
+	c.users.Store(1)
+	if options.kerberos != nil {
+		if c.tickets, err = options.kerberos.logIn(); err != nil {
+			return nil, err
+		}
+		options.KerberosClient = c.tickets
+	}
+	if c.Client, err = hdfs.NewClient(options.ClientOptions); err != nil {
+		c.release()
 		return nil, err
 	}
-	c := &client{Client: conn}
-	c.users.Store(1)
 	// The library caches the defaults without a lock, so fetch them before the client is shared.
 	err = retry(limits.retry, unanswered, func() (err error) {
-		c.defaults, err = conn.ServerDefaults()
+		c.defaults, err = c.ServerDefaults()
 		return err
 	})
 	if err != nil {
@@ -41,27 +52,34 @@ func dial(options hdfs.ClientOptions, limits timeouts) (*client, error) {
 }
 
 func (c *client) release() {
-	if c.users.Add(-1) == 0 {
+	if c.users.Add(-1) != 0 {
+		return
+	}
+	if c.Client != nil {
 		_ = c.Close()
+	}
+	if c.tickets != nil {
+		c.tickets.Destroy() // Otherwise it would go on logging in.
 	}
 }
 
 // clients hands out the current client, and replaces it when it is old.
 type clients struct {
-	options hdfs.ClientOptions
+	options dialOptions
 	limits  timeouts
+	user    string
 
 	mu      sync.Mutex
 	current *client // Counts as one of its users. Nil once closed.
 	renewAt time.Time
 }
 
-func newClients(options hdfs.ClientOptions, limits timeouts) (*clients, error) {
+func newClients(options dialOptions, limits timeouts) (*clients, error) {
 	first, err := dial(options, limits)
 	if err != nil {
 		return nil, err
 	}
-	return &clients{options: options, limits: limits, current: first, renewAt: time.Now().Add(clientLifetime)}, nil
+	return &clients{options: options, limits: limits, user: first.User(), current: first, renewAt: time.Now().Add(clientLifetime)}, nil
 }
 
 // acquire returns a client that the caller must release.
@@ -77,6 +95,14 @@ func (cs *clients) acquire() (*client, error) {
 	}
 	cs.current.users.Add(1)
 	return cs.current, nil
+}
+
+func (cs *clients) renewSoon() {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if time.Until(cs.renewAt) > failingClientLifetime {
+		cs.renewAt = time.Now().Add(failingClientLifetime)
+	}
 }
 
 func (cs *clients) renew() {

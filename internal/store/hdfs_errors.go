@@ -36,11 +36,27 @@ func (s *hdfsStore) failure(op, name string, err error) error {
 	}
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		err = fmt.Errorf("%w for HDFS user %q", err, s.clients.options.User)
+		err = fmt.Errorf("%w for HDFS user %q", err, s.clients.user)
 	case errors.Is(err, io.EOF): // It must never pass for the end of a file.
 		err = errors.New("the namenode closed the connection")
 	}
-	return &fs.PathError{Op: op, Path: s.URL(name), Err: err}
+	return &fs.PathError{Op: op, Path: s.URL(name), Err: firstLine(err)}
+}
+
+// refusal words the failure of a first connection.
+func refusal(err error) error {
+	if remote, ok := errors.AsType[hdfsError](err); ok && strings.Contains(remote.Message(), "SIMPLE authentication is not enabled") {
+		return errors.New("the namenode asks for Kerberos; set HADOOP_CONF_DIR to the cluster's configuration")
+	}
+	return firstLine(err)
+}
+
+// firstLine drops a Java stack trace.
+func firstLine(err error) error {
+	if line, _, more := strings.Cut(err.Error(), "\n"); more {
+		return errors.New(line)
+	}
+	return err
 }
 
 type hdfsError interface {

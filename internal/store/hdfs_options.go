@@ -34,15 +34,27 @@ var defaultTimeouts = timeouts{
 	complete: 30 * time.Second,
 }
 
+// dialOptions are the library's, and what it takes to log in for each new client.
+type dialOptions struct {
+	hdfs.ClientOptions
+	kerberos *identity // Nil if HDFS takes the user's word.
+	guessed  bool      // The URL has no port and names no known nameservice.
+}
+
 // clientOptions finds the namenodes behind a URL, and the user, as Hadoop's own tools do.
-func clientOptions(u *url.URL, limits timeouts) (hdfs.ClientOptions, error) {
+func clientOptions(u *url.URL, id identity, limits timeouts) (dialOptions, error) {
 	conf, err := hadoopconf.LoadFromEnvironment()
 	if err != nil {
-		return hdfs.ClientOptions{}, fmt.Errorf("read the Hadoop configuration: %w", err)
+		return dialOptions{}, fmt.Errorf("read the Hadoop configuration: %w", err)
 	}
-	options := hdfs.ClientOptionsFromConf(conf)
-	if options.KerberosClient != nil {
-		return options, errors.New("the Hadoop configuration asks for Kerberos, which is not supported")
+	options := dialOptions{ClientOptions: hdfs.ClientOptionsFromConf(conf)}
+	switch kerberised := options.KerberosClient != nil; {
+	case kerberised && options.KerberosServicePrincipleName == "":
+		return options, errors.New("the configuration in HADOOP_CONF_DIR asks for Kerberos, but lacks dfs.namenode.kerberos.principal")
+	case kerberised:
+		options.kerberos = &id
+	case id.keytab != nil:
+		return options, errors.New("storage.kerberos is set, but no configuration in HADOOP_CONF_DIR sets hadoop.security.authentication to kerberos")
 	}
 	switch options.Addresses = conf.NamenodesForNameservice(u.Host); {
 	case options.Addresses != nil:
@@ -50,8 +62,9 @@ func clientOptions(u *url.URL, limits timeouts) (hdfs.ClientOptions, error) {
 		options.Addresses = []string{u.Host}
 	default:
 		options.Addresses = []string{net.JoinHostPort(u.Hostname(), defaultNamenodePort)}
+		options.guessed = true
 	}
-	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User == "" {
+	if options.User = os.Getenv("HADOOP_USER_NAME"); options.User == "" && options.kerberos == nil {
 		current, err := user.Current()
 		if err != nil {
 			return options, fmt.Errorf("set HADOOP_USER_NAME: %w", err)

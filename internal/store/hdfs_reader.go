@@ -4,12 +4,13 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"path"
 	"sync"
 
 	"github.com/colinmarc/hdfs/v2"
 )
 
-var errReplaced = errors.New("the file keeps being replaced")
+var errReplaced = errors.New("the file was replaced while it was read")
 
 func (s *hdfsStore) Open(name string) (Reader, error) {
 	var r Reader
@@ -76,6 +77,11 @@ func (r *hdfsReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := r.file.ReadAt(p, offset)
 	if errors.Is(err, io.EOF) { // The section reader never asks past the end, so bytes are missing.
 		err = io.ErrUnexpectedEOF
+	}
+	if err != nil { // The datanodes delete a replaced file's blocks within seconds.
+		if now, statErr := r.client.Stat(path.Join(r.store.root, r.name)); statErr == nil && !sameInode(now, r.file.Stat()) {
+			err = errReplaced
+		}
 	}
 	return n, r.store.failure("read", r.name, err)
 }

@@ -5,9 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"time"
 
 	"github.com/colinmarc/hdfs/v2"
 )
+
+// maxPlacements makes failure rare (1 in 100,000) even if three of four placements hit a dead datanode.
+const maxPlacements = 40
 
 type hdfsWriter struct {
 	store  *hdfsStore
@@ -53,7 +57,7 @@ func (w *hdfsWriter) Write(p []byte) (int, error) {
 	for w.err == nil && written < len(p) {
 		room := blockSize - w.size%blockSize
 		var n int
-		n, w.err = w.file.Write(p[written:][:min(room, int64(len(p)-written))])
+		n, w.err = w.writeInBlock(p[written:][:min(room, int64(len(p)-written))])
 		written += n
 		w.size += int64(n)
 		if w.err == nil && int64(n) == room {
@@ -61,6 +65,36 @@ func (w *hdfsWriter) Write(p []byte) (int, error) {
 		}
 	}
 	return written, w.store.failure("write", w.name, w.err)
+}
+
+// writeInBlock asks for other datanodes if the file's first bytes cannot be written. The namenode offers
+// a dead datanode for minutes, and the library cannot tell it which to leave out.
+func (w *hdfsWriter) writeInBlock(p []byte) (int, error) {
+	deadline := time.Now().Add(w.store.clients.limits.datanode)
+	for placements := 1; ; placements++ {
+		n, err := w.file.Write(p)
+		if w.size > 0 || !hdfs.IsErrWritePipelineFailed(err) || placements == maxPlacements || time.Now().After(deadline) {
+			return n, err
+		}
+		if w.startOver() != nil {
+			return 0, err
+		}
+	}
+}
+
+// startOver drops the first block and keeps the file, so that nobody else can take its name.
+func (w *hdfsWriter) startOver() error {
+	if err := w.file.Abandon(); err != nil { // It goes by the inode, so fails if the file was deleted.
+		return err
+	}
+	if err := w.recoverLease(); err != nil {
+		return err
+	}
+	file, err := w.client.Append(path.Join(w.store.root, w.name))
+	if err == nil {
+		w.file = file
+	}
+	return err
 }
 
 func (w *hdfsWriter) Close() error {

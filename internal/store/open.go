@@ -20,8 +20,8 @@ var errNotFolder = errors.New("not a folder")
 
 // Open returns the store at root, which is a local path, a file:// URL or an hdfs:// URL. It makes
 // the root if need be, and fails unless a file can be written there.
-func Open(root string) (Store, error) {
-	s, err := openBackend(root)
+func Open(root string, options ...Option) (Store, error) {
+	s, err := openBackend(root, identity{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
@@ -33,8 +33,9 @@ func Open(root string) (Store, error) {
 }
 
 // OpenToRead is Open for a user who may only read. It changes nothing, and fails if there is no root.
-func OpenToRead(root string) (Store, error) {
-	s, err := openBackend(root)
+// A user who cannot read the keytab goes by their own Kerberos ticket.
+func OpenToRead(root string, options ...Option) (Store, error) {
+	s, err := openBackend(root, identity{orTickets: true}, options)
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
@@ -45,7 +46,10 @@ func OpenToRead(root string) (Store, error) {
 	return s, nil
 }
 
-func openBackend(root string) (Store, error) {
+func openBackend(root string, id identity, options []Option) (Store, error) {
+	for _, option := range options {
+		option(&id)
+	}
 	if root == "" {
 		return nil, errors.New("it is empty; give a local path or an hdfs:// URL")
 	}
@@ -66,7 +70,7 @@ func openBackend(root string) (Store, error) {
 		}
 		return openLocal(u.Path)
 	case "hdfs":
-		return openHDFS(u, defaultTimeouts)
+		return openHDFS(u, id, defaultTimeouts)
 	default:
 		return nil, fmt.Errorf("unknown scheme %q; give a local path, file:// or hdfs://", u.Scheme)
 	}

@@ -64,7 +64,7 @@ func TestOpenGivesUpOnANamenode(t *testing.T) {
 	root := &url.URL{Scheme: "hdfs", Host: server.Addr().String()}
 	limits := defaultTimeouts
 	limits.namenode, limits.retry = 50*time.Millisecond, 0
-	_, err := openHDFS(root, limits)
+	_, err := openHDFS(root, identity{}, limits)
 	wantOneLine(t, err, "timeout")
 
 	ok(t, server.Close())
@@ -72,8 +72,8 @@ func TestOpenGivesUpOnANamenode(t *testing.T) {
 	wantOneLine(t, err, "connection refused")
 }
 
-func TestOpenRefusesKerberos(t *testing.T) {
+func TestOpenNeedsTheNamenodesPrincipal(t *testing.T) {
 	useHadoopConf(t, map[string]string{"hadoop.security.authentication": "kerberos"})
 	_, err := Open("hdfs://" + silentServer(t).Addr().String())
-	wantOneLine(t, err, "Kerberos")
+	wantOneLine(t, err, "dfs.namenode.kerberos.principal")
 }

@@ -27,7 +27,10 @@ func runQuery(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Man
 	if err != nil {
 		return finding{}, fmt.Errorf("find hourgate's own program: %w", err)
 	}
-	request := query.Request{Root: env.Store.URL("."), Query: query.Query{SQL: c.SQL, Variables: m.Variables(), Timeout: c.Timeout}}
+	request := query.Request{
+		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos,
+		Query: query.Query{SQL: c.SQL, Variables: m.Variables(), Timeout: c.Timeout},
+	}
 	for _, source := range env.Config.Sources {
 		request.Sources = append(request.Sources, source.Name)
 	}

@@ -31,6 +31,8 @@ type Job struct {
 	// publishes. It is "" for a type that has none.
 	Root string `json:"root"`
 	Dir  string `json:"dir,omitempty"`
+	// Kerberos is how to log in to the root.
+	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
 }
 
 // Result is what a job reports.
@@ -73,7 +75,7 @@ func Run(ctx context.Context, job Job, timeout time.Duration) (Result, error) {
 // The daemon's environment may hold its secrets, so a launcher inherits only these.
 var inherited = []string{
 	"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR", "GOMAXPROCS", "GOMEMLIMIT",
-	"HADOOP_HOME", "HADOOP_CONF_DIR", "HADOOP_USER_NAME",
+	"HADOOP_HOME", "HADOOP_CONF_DIR", "HADOOP_USER_NAME", "KRB5_CONFIG", "KRB5CCNAME",
 }
 
 func environment(daemon []string) []string {

@@ -57,7 +57,7 @@ func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Re
 		if j.dir, j.err = o.makeWorkFolder(l); j.err == nil {
 			j.result, j.err = o.launch(ctx, launcher.Job{
 				Loader: l.Name, Type: l.Type, Properties: l.Properties, Fields: o.env.Source.Fields,
-				Manifest: m, Root: o.env.Store.URL("."), Dir: j.dir,
+				Manifest: m, Root: o.env.Store.URL("."), Dir: j.dir, Kerberos: o.env.Config.Storage.Kerberos,
 			}, l.Timeout)
 		}
 		if ctx.Err() != nil {

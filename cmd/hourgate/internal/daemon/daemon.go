@@ -49,7 +49,7 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
 		return nil, err
 	}
-	if d.Store, err = store.Open(cfg.Storage.Root); err != nil {
+	if d.Store, err = store.Open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos)); err != nil {
 		d.Kafka.Close()
 		return nil, err
 	}
