@@ -17,14 +17,15 @@ usage: cluster.sh [OPTIONS] COMMAND
   status            list the nodes: kafka-N, namenode, datanode-N
   env               print the addresses as shell variables
   topics ARG...     run Kafka's topic tool
-  dfs ARG...        run Hadoop's file system shell
+  dfs ARG...        run Hadoop's file system shell; likewise dfsadmin and haadmin
 
   --dir DIR         data, logs and pid files (default: $cache/cluster)
   --port N          the first of 60 ports (default: 19000)
   --brokers N       0 to 9 (default: 1)
   --datanodes N     0 to 9 (default: 2); 0 means no HDFS
+  --secure-hdfs     HDFS with Kerberos and two namenodes, of which haadmin makes one active
 
-The first start records the last three options in DIR.
+The first start records the options in DIR.
 EOF
 }
 
@@ -46,7 +47,7 @@ run_java() { (exec_java "$@"); }
 all_nodes() {
   local i
   for ((i = 1; i <= brokers; i++)); do echo "kafka-$i"; done
-  ((datanodes == 0)) || echo namenode
+  ((datanodes == 0)) || namenodes
   for ((i = 1; i <= datanodes; i++)); do echo "datanode-$i"; done
 }
 
@@ -95,12 +96,13 @@ start() {
   ((brokers == 0)) || "$here/install.sh" kafka
   ((datanodes == 0)) || "$here/install.sh" hdfs
   echo "$shape" >"$dir/shape"
+  ! secure_hdfs || prepare_secure_hdfs
   local node
   for node; do launch "$node"; done
   for node; do
     case $node in
       kafka-*) await_log "$node" 'Kafka Server started' ;;
-      namenode) await_log "$node" 'NameNode RPC up' ;;
+      namenode*) await_log "$node" 'NameNode RPC up' ;;
       datanode-*) await_log "$node" 'Successfully sent block report' ;;
     esac
   done
@@ -119,6 +121,7 @@ stop() {
     done
     rm -f "$dir/$node/pid"
   done
+  ! secure_hdfs || [[ $(status) == *running* ]] || hdfs_kdc stop
 }
 
 status() {
@@ -131,6 +134,7 @@ status() {
 print_env() {
   ((brokers == 0)) || echo "export HOURGATE_TEST_KAFKA=$(bootstrap)"
   ((datanodes == 0)) || echo "export HOURGATE_TEST_HDFS=$(hdfs_url)"
+  ! secure_hdfs || printf 'export HADOOP_CONF_DIR=%q KRB5_CONFIG=%q\n' "$dir/hadoop" "$dir/hadoop/krb5.conf"
   printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
 }
@@ -143,6 +147,7 @@ while [[ ${1:-} == -* ]]; do
     --port) port=${2:?--port needs a number} ;;
     --brokers) brokers=${2:?--brokers needs a number} ;;
     --datanodes) datanodes=${2:?--datanodes needs a number} ;;
+    --secure-hdfs) want_secure_hdfs=1 && shift && continue ;;
     *) die "unknown option '$1'; see --help" ;;
   esac
   shift 2
@@ -163,6 +168,10 @@ fi
 if [[ -f $dir/shape && $shape != "${saved[*]}" ]]; then
   die "$dir was made with --port ${saved[0]} --brokers ${saved[1]} --datanodes ${saved[2]}; use another --dir"
 fi
+if [[ $command == start && -n ${want_secure_hdfs:-} ]] && ! secure_hdfs; then
+  [[ ! -f $dir/shape ]] || die "$dir was made without --secure-hdfs; use another --dir"
+  mkdir -p "$dir/hadoop"
+fi
 [[ $command != start ]] || mkdir -p "$dir"
 [[ ! -d $dir ]] || dir=$(cd "$dir" && pwd -P)
 need ps procps
@@ -179,7 +188,7 @@ case $command in
       read -ra everything <<<"$nodes"
       "$command" "${everything[@]}"
       if [[ $command == start ]]; then
-        ((datanodes == 0)) || await_log namenode 'Leaving safe mode'
+        ((datanodes == 0)) || secure_hdfs || await_log namenode 'Leaving safe mode'
         print_env
       fi
     fi
@@ -187,11 +196,9 @@ case $command in
   status) status ;;
   env) print_env ;;
   topics) exec_java kafka org.apache.kafka.tools.TopicCommand --bootstrap-server "$(bootstrap)" "$@" ;;
-  dfs)
-    running namenode || die "the namenode is not running; see --help"
-    conf_dir=$dir/namenode
-    exec_java hdfs -Dhadoop.log.level=WARN org.apache.hadoop.fs.FsShell "$@"
-    ;;
+  dfs) exec_hadoop_tool org.apache.hadoop.fs.FsShell "$@" ;;
+  dfsadmin) exec_hadoop_tool org.apache.hadoop.hdfs.tools.DFSAdmin "$@" ;;
+  haadmin) exec_hadoop_tool org.apache.hadoop.hdfs.tools.DFSHAAdmin "$@" ;;
   run-node) "launch_${1%-*}" "${1#*-}" ;; # What launch runs in the background.
   *) die "unknown command '$command'; see --help" ;;
 esac
