@@ -48,6 +48,7 @@ func (s *Sets) UnmarshalText(text []byte) error {
 		for _, count := range series.fields() {
 			*count = d.int()
 		}
+		s.rows += series.rows
 		s.pieces += d.numbers(&series.untimed)
 		for minutes := d.int(); minutes > 0 && d.err == nil; minutes-- {
 			first := d.int()

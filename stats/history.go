@@ -17,6 +17,8 @@ type stream struct {
 	minutes []*minute // Sorted. They may belong to a Sets, and are not to be changed.
 	runs    []*run
 	loose   spans // Seen, but in no run: they fill gaps and make none.
+
+	tooManyRuns bool // It then has none.
 }
 
 func newHistory(host string, sets []*Sets) *history {

@@ -24,7 +24,7 @@ func (n *numbers) lows(high uint32) *roaring.Bitmap {
 	if len(n.parts) == 1 && n.parts[0].high == high {
 		return n.parts[0].lows
 	}
-	at, found := slices.BinarySearchFunc(n.parts, high, func(p part, high uint32) int { return cmp.Compare(p.high, high) })
+	at, found := n.find(high)
 	if !found {
 		n.parts = slices.Insert(n.parts, at, part{high: high, lows: roaring.New()})
 	}
@@ -46,6 +46,7 @@ func (n *numbers) add(x uint64) (begun int) {
 
 // union returns how many blocks it began.
 func (n *numbers) union(other *numbers) (begun int) {
+	n.addParts(other.parts)
 	for _, p := range other.parts {
 		lows := n.lows(p.high)
 		before := lows.Stats().Containers
@@ -53,6 +54,29 @@ func (n *numbers) union(other *numbers) (begun int) {
 		begun += int(lows.Stats().Containers - before)
 	}
 	return begun
+}
+
+// addParts makes room for all of another set's parts in one pass. Wild numbers have a part each.
+func (n *numbers) addParts(others []part) {
+	var fresh []part
+	for _, p := range others {
+		if _, found := n.find(p.high); !found {
+			fresh = append(fresh, part{high: p.high, lows: roaring.New()})
+		}
+	}
+	i, j := len(n.parts)-1, len(fresh)-1
+	n.parts = append(n.parts, fresh...)
+	for at := len(n.parts) - 1; j >= 0; at-- {
+		if i >= 0 && n.parts[i].high > fresh[j].high {
+			n.parts[at], i = n.parts[i], i-1
+		} else {
+			n.parts[at], j = fresh[j], j-1
+		}
+	}
+}
+
+func (n *numbers) find(high uint32) (int, bool) {
+	return slices.BinarySearchFunc(n.parts, high, func(p part, high uint32) int { return cmp.Compare(p.high, high) })
 }
 
 func (n *numbers) count() (count int64) {

@@ -28,6 +28,8 @@ type Row struct {
 	CountRestarts  int64
 	// CountUnusable is the rows that lack a time, a number or both.
 	CountUnusable int64
+	// TooManyRuns says that the gaps and restarts are unknown.
+	TooManyRuns bool `json:"-"`
 }
 
 // maxCount is where counts of absent numbers stop. One wild number must not overflow a sum, and a
@@ -57,7 +59,7 @@ func Measure(host string, start int64, own *Sets, around []*Sets, visit func(Gap
 	h := newHistory(host, append([]*Sets{own}, around...))
 	var rows []Row
 	for _, s := range h.streams {
-		row := Row{Host: host, Process: s.process}
+		row := Row{Host: host, Process: s.process, TooManyRuns: s.tooManyRuns}
 		if at, found := own.find(host, s.process); found {
 			own.hosts[host][at].classic(&row)
 		}

@@ -12,6 +12,8 @@ const (
 	liveRuns = 8
 	// staleMinutes is the silence after which a run is as unlikely to go on as it will ever be.
 	staleMinutes = 30
+	// maxRuns is how many runs a stream may have around an hour: several restarts a minute.
+	maxRuns = 1000
 )
 
 // run is one unbroken numbering.
@@ -37,6 +39,10 @@ func (s *stream) findRuns() {
 		ranges = m.spans(ranges[:0])
 		for _, next := range ranges {
 			at := bestRun(live, next)
+			if at < 0 && len(s.runs) == maxRuns {
+				s.runs, s.tooManyRuns = nil, true
+				return
+			}
 			if at < 0 {
 				r := &run{firstMinute: m.index(), busyMinute: m.index(), lastMinute: m.index()}
 				s.runs = append(s.runs, r)

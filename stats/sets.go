@@ -25,6 +25,7 @@ type Sets struct {
 	hosts   map[string][]*Series // Each sorted by process.
 	streams int
 	pieces  int
+	rows    int64
 }
 
 // Series holds the numbers of one host and process id.
@@ -79,6 +80,25 @@ func (s *Sets) find(host, process string) (int, bool) {
 // numbers that a minute touches.
 func (s *Sets) Pieces() int { return s.pieces }
 
+// Rows counts the rows of all hosts.
+func (s *Sets) Rows() int64 { return s.rows }
+
+// RowsOf counts one host's rows.
+func (s *Sets) RowsOf(host string) (rows int64) {
+	for _, series := range s.hosts[host] {
+		rows += series.rows
+	}
+	return rows
+}
+
+// MayHold is false if the host surely has no number from first to last.
+func (s *Sets) MayHold(host string, first, last uint64) bool {
+	overlaps := func(n *numbers) bool { return len(n.parts) > 0 && n.min() <= last && n.max() >= first }
+	return slices.ContainsFunc(s.hosts[host], func(e *Series) bool {
+		return overlaps(&e.untimed) || slices.ContainsFunc(e.minutes, func(m *minute) bool { return overlaps(&m.numbers) })
+	})
+}
+
 // Hosts yields each host in order, with the latest second of its rows, or 0 if none had a time.
 func (s *Sets) Hosts() iter.Seq2[string, int64] {
 	return func(yield func(string, int64) bool) {
@@ -97,6 +117,7 @@ func (s *Sets) Hosts() iter.Seq2[string, int64] {
 // Add counts one row.
 func (e *Series) Add(r Record) {
 	e.rows++
+	e.owner.rows++
 	if r.BadRequest {
 		e.badRequests++
 	}
@@ -151,6 +172,7 @@ func (s *Sets) Merge(other *Sets, maxStreams, maxPieces int) (leftOut int64) {
 
 func (e *Series) merge(from *Series) {
 	e.rows += from.rows
+	e.owner.rows += from.rows
 	e.untimedRows += from.untimedRows
 	e.unnumberedRows += from.unnumberedRows
 	e.unusableRows += from.unusableRows

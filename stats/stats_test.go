@@ -96,3 +96,41 @@ func TestMergeCountsWhatItLeavesOut(t *testing.T) {
 		t.Errorf("left out %d rows past the limit on pieces, want 4", leftOut)
 	}
 }
+
+func TestTooManyRuns(t *testing.T) {
+	var sets Sets
+	series := sets.Series("h", "")
+	for minute := range int64(maxRuns + 1) {
+		for number := range uint64(3) {
+			series.Add(timed(noon+60*minute, number))
+		}
+		if runs := minute + 1; runs >= maxRuns {
+			if rows, _ := measure(&sets); rows[0].TooManyRuns != (runs > maxRuns) {
+				t.Errorf("with %d runs: %+v", runs, rows[0])
+			}
+		}
+	}
+}
+
+func TestWildNumbersMergeInOrder(t *testing.T) {
+	var all numbers
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 5 {
+		var some numbers
+		for range 200 {
+			some.add(random.Uint64())
+		}
+		all.union(&some)
+		all.union(&some)
+	}
+	var previous uint64
+	for first := range all.ranges() {
+		if first <= previous {
+			t.Fatalf("%d follows %d", first, previous)
+		}
+		previous = first
+	}
+	if all.count() != 1000 {
+		t.Errorf("got %d numbers", all.count())
+	}
+}

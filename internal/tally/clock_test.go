@@ -1,10 +1,12 @@
 package tally
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 )
 
 func TestTimeIsTheLowerMedianOfEachHostsLastRecord(t *testing.T) {
@@ -56,12 +58,52 @@ func TestTimeOutlivesACommitAndARestart(t *testing.T) {
 
 func TestHostsPastTheLimitLandButMoveNoTime(t *testing.T) {
 	p := newPartition(t, "17:00:00", func(s *config.Source) { s.Limits.Hosts = 2 })
-	p.log(at("14:10:00"), "a", "b")
+	p.log(at("14:10:00"), "a", "b", "a", "b")
 	p.log(at("14:50:00"), "c", "d", "e", "e")
 	p.expectTime("14:10:00")
 	s := p.Commit(p.now).Segments[0]
 	if row := onlyRow(t, s.Sets, s.Hour, "e"); row.CountActual != 2 || len(p.clock.hosts) != 2 {
 		t.Errorf("got %+v, with %d hosts remembered", row, len(p.clock.hosts))
+	}
+}
+
+func (p *partition) flood(when time.Time, names int) {
+	for range names {
+		p.log(when, fmt.Sprint("junk-", p.offset))
+	}
+}
+
+func TestMadeUpNamesAreNeverTheMedian(t *testing.T) {
+	for names, hosts := range map[int][]string{20: {"a", "b", "c"}, 500: {"a"}} {
+		p := newPartition(t, "17:00:00")
+		p.log(at("14:10:00"), append(hosts, hosts...)...)
+		p.flood(at("16:50:00"), names)
+		p.expectTime("14:10:00")
+	}
+}
+
+func TestAHostThatStartsDuringAFloodGetsItsVote(t *testing.T) {
+	p := newPartition(t, "17:00:00", func(s *config.Source) { s.Limits.Hosts = 200 })
+	p.flood(at("01:00:00"), 200)
+	for range 20 {
+		p.log(at("14:10:00"), "a", "b", "c")
+		p.flood(at("01:00:00"), 50)
+		if n := len(p.clock.hosts); n > 200 {
+			t.Fatalf("%d hosts are remembered", n)
+		}
+	}
+	p.expectTime("14:10:00")
+}
+
+func TestAFloodLeavesRoomInThePreview(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:59:00"), "a")
+	p.Report(p.now)
+	p.flood(at("15:00:10"), 3*maxPreviewed)
+	p.log(at("15:00:40"), "a")
+	preview := p.Report(p.now).Preview[hour.Of(at("15:00:00"))]
+	if preview.Rows() != maxPreviewed+1 || preview.RowsOf("a") != 1 {
+		t.Errorf("the preview has %d rows, %d of the real host", preview.Rows(), preview.RowsOf("a"))
 	}
 }
 

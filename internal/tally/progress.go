@@ -86,7 +86,12 @@ func (t *Tally) addToPreview(h *host, in hour.Hour, row stats.Record) {
 		return
 	}
 	if t.preview == nil {
-		t.preview = map[hour.Hour]*stats.Sets{}
+		t.preview, t.previewed = map[hour.Hour]*stats.Sets{}, 0
+	}
+	if !h.regular {
+		if t.previewed++; t.previewed > maxPreviewed {
+			return
+		}
 	}
 	if t.preview[in] == nil {
 		t.preview[in] = &stats.Sets{}

@@ -22,6 +22,8 @@ const (
 	maxPieces   = 30_000
 	// maxStaleSegments keeps wild dates from making a file each.
 	maxStaleSegments = 4
+	// maxPreviewed keeps made-up names from swelling a report until it loses its preview.
+	maxPreviewed = 1000
 )
 
 var errStale = errors.New("the record's time is more than reopen_window behind its partition's")
@@ -37,11 +39,12 @@ type Tally struct {
 	clock     clock
 	committed int64 // The partition's time at the last commit.
 
-	segments []*segment
-	begun    time.Time // When the first of them was opened.
-	pieces   int
-	preview  map[hour.Hour]*stats.Sets
-	urgent   bool // A host has passed an hour's grace since the last report.
+	segments  []*segment
+	begun     time.Time // When the first of them was opened.
+	pieces    int
+	preview   map[hour.Hour]*stats.Sets
+	previewed int  // Strangers in the preview.
+	urgent    bool // A host has passed an hour's grace since the last report.
 }
 
 type segment struct {
