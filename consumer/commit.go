@@ -2,10 +2,8 @@ package consumer
 
 import (
 	"context"
-	"encoding/json"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -30,26 +28,19 @@ func (w *worker) commit(ctx context.Context, next int64) error {
 		at := &file.Offsets
 		at.Partition, at.Epoch, at.From, at.To, at.CommitRecords = w.partition, c.To.Epoch, w.committed.Offset, next, records
 	}
-	w.segments = nil
+	w.segments = nil // From here on the files may be committed, whatever we are told, and must stay.
 	leaderEpoch := w.reader.LeaderEpoch
 	if next != w.reader.Next { // Within a batch, whose epoch the reader does not know yet.
 		leaderEpoch = -1
 	}
-	return w.send(ctx, c, leaderEpoch)
+	return w.send(ctx, &wire.Message{Commit: c}, leaderEpoch)
 }
 
 // send is not cut short by a shutdown or a rebalance; it has a time limit of its own.
-func (w *worker) send(ctx context.Context, c *wire.Commit, leaderEpoch int32) error {
+func (w *worker) send(ctx context.Context, m *wire.Message, leaderEpoch int32) error {
+	c := m.Commit
 	c.Partition, c.From = w.partition, w.committed
-	records, err := (&wire.Message{Commit: c}).Records(w.Names.CommitsTopic())
-	if err != nil {
-		return err
-	}
-	metadata, err := json.Marshal(bookmark{Position: c.To, LeaderEpoch: leaderEpoch, Time: c.Time})
-	if err != nil {
-		return err
-	}
-	if err := w.transactor.Commit(context.WithoutCancel(ctx), kafka.Mark{Offset: c.To.Offset, Metadata: string(metadata)}, records...); err != nil {
+	if err := w.transactor.CommitMessage(context.WithoutCancel(ctx), w.Names.CommitsTopic(), m, leaderEpoch); err != nil {
 		return err
 	}
 	w.committed = c.To

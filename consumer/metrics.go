@@ -10,7 +10,7 @@ import (
 )
 
 type metrics struct {
-	records, quarantined, bytes, commits prometheus.Counter
+	records, quarantined, bytes, commits, breaks prometheus.Counter
 
 	mutex sync.Mutex
 	lags  map[wire.Partition]int64 // Only of partitions that this instance owns, so that sums are right.
@@ -26,6 +26,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		quarantined: counter("hourgate_quarantined_records_total", "Messages that this instance has put in quarantine."),
 		bytes:       counter("hourgate_segment_bytes_total", "Compressed bytes that this instance has committed."),
 		commits:     counter("hourgate_commits_total", "Commits of this instance."),
+		breaks:      counter("hourgate_offset_breaks_total", "Times that this instance found offsets deleted, truncated or begun again."),
 		lags:        map[wire.Partition]int64{},
 	}
 	with.NewGaugeFunc(prometheus.GaugeOpts{
@@ -36,6 +37,9 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 
 func (m *metrics) committed(c *wire.Commit) {
 	m.commits.Inc()
+	if c.Break != "" {
+		m.breaks.Inc()
+	}
 	for _, s := range c.Segments {
 		m.bytes.Add(float64(s.File.Bytes))
 		if s.Sets != nil {

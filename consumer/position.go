@@ -7,32 +7,26 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// bookmark is the metadata of the group's offset. It repeats the offset, so that one moved by
-// another program is known.
-type bookmark struct {
-	wire.Versioned
-	wire.Position
-	LeaderEpoch int32 `json:"leader_epoch"`
-	Time        int64 `json:"time"`
-}
-
 // resume goes on from the last commit, whatever has happened to the group's offset.
 func (w *worker) resume(ctx context.Context, mark *kafka.Mark) error {
-	var at bookmark
+	var at wire.Bookmark
 	trusted := mark != nil && json.Unmarshal([]byte(mark.Metadata), &at) == nil && at.Offset == mark.Offset
+	var notice string
 	if !trusted {
 		var err error
 		if at, err = w.lastCommit(ctx); err != nil {
 			return fmt.Errorf("find the position of %s: %w", w.partition.Label(), err)
 		}
-		w.explainReset(mark, at)
+		notice = w.explainReset(mark, at)
 	}
 	w.committed, w.tally = at.Position, tally.New(w.Source, at.Time, w.Whole)
 	w.reader.Next, w.reader.LeaderEpoch = at.Offset, at.LeaderEpoch
+	w.fetchedAt = time.Unix(at.At, 0)
 	id := w.reader.TopicID()
 	switch {
 	case at.TopicID != "" && id != "" && at.TopicID != id:
@@ -42,25 +36,28 @@ func (w *worker) resume(ctx context.Context, mark *kafka.Mark) error {
 		c := w.tally.Commit(time.Now())
 		c.To = at.Position
 		c.To.TopicID = id
-		return w.send(ctx, c, -1)
+		return w.send(ctx, &wire.Message{Commit: c, Notice: notice}, -1)
 	}
 	return nil
 }
 
-func (w *worker) explainReset(mark *kafka.Mark, at bookmark) {
-	what := "is gone"
+// explainReset returns nothing for a partition that has never had an offset.
+func (w *worker) explainReset(mark *kafka.Mark, at wire.Bookmark) string {
+	what := "had expired or was deleted"
 	if mark != nil {
-		what = fmt.Sprintf("was set to %d by another program", mark.Offset)
+		what = fmt.Sprintf("was reset to %d by another program", mark.Offset)
 	} else if at.Position == w.Origin.StartOf(w.partition) {
-		return
+		return ""
 	}
-	w.Log.Warn("the group's offset "+what+"; going on from the last commit, so that nothing is skipped or lands twice. To import again, add a source with a new name",
-		"partition", w.partition.Label(), "offset", at.Offset)
+	notice := fmt.Sprintf("the offset of group %s in %s %s. Import goes on from its last commit, at offset %d, so nothing is skipped or lands twice and no resync is needed. To import records again, use a source with a new name",
+		w.Names.Group(role.Consumer), w.partition.Label(), what, at.Offset)
+	w.Log.Warn(notice)
+	return notice
 }
 
 // lastCommit works a position out from the gate's cursors and the commits that it has yet to store.
-func (w *worker) lastCommit(ctx context.Context) (bookmark, error) {
-	at := bookmark{Position: w.Origin.StartOf(w.partition), LeaderEpoch: -1}
+func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
+	at := wire.Bookmark{Position: w.Origin.StartOf(w.partition), LeaderEpoch: -1}
 	stored, err := wire.Load[wire.Cursors](w.Store, w.Names.Cursors())
 	if err != nil {
 		return at, err
@@ -81,7 +78,7 @@ func (w *worker) lastCommit(ctx context.Context) (bookmark, error) {
 	for end := commits.End(); commits.Position().Offset < end; {
 		err := commits.Fetch(ctx, fetchWait, func(m *wire.Message) error {
 			if c := m.Commit; c != nil && c.Partition == w.partition && c.From == at.Position {
-				at.Position, at.Time = c.To, c.Time
+				at.Position, at.Time, at.At = c.To, c.Time, c.At.Unix()
 			}
 			return nil
 		})
@@ -92,38 +89,14 @@ func (w *worker) lastCommit(ctx context.Context) (bookmark, error) {
 	return at, nil
 }
 
-func (w *worker) outOfRange(ctx context.Context, cause error) error {
-	logs, err := w.Kafka.Logs(ctx, w.partition.Topic)
-	if err != nil {
-		return err
+// checkMark lets an idle worker notice that `resync`, or a paused owner, has moved its mark.
+func (w *worker) checkMark(ctx context.Context, now time.Time) error {
+	if now.Sub(w.checkedAt) < min(30*time.Second, w.Source.Readiness.IdleAfter) {
+		return nil
 	}
-	for _, log := range logs {
-		if log.Partition == w.partition && log.TopicID == w.reader.TopicID() && w.reader.Next < log.Start {
-			to := w.committed
-			to.Offset = log.Start
-			return w.jump(ctx, to, fmt.Sprintf("offsets %d to %d of %s were deleted before they were read", w.reader.Next, log.Start-1, w.partition.Label()))
-		}
+	w.checkedAt = now
+	if moved, _ := w.transactor.Moved(ctx); moved { // If Kafka cannot say, the next commit will.
+		return fmt.Errorf("the offset of %s was moved; starting again from there", w.partition.Label())
 	}
-	return cause
-}
-
-func (w *worker) truncated(ctx context.Context, offset int64) error {
-	return w.jump(ctx, wire.Position{TopicID: w.committed.TopicID, Epoch: w.committed.Epoch + 1, Offset: offset},
-		fmt.Sprintf("the log of %s was truncated from offset %d to %d", w.partition.Label(), w.reader.Next, offset))
-}
-
-// jump commits what has been read, records the break so that the hours around it fail, and goes on.
-func (w *worker) jump(ctx context.Context, to wire.Position, why string) error {
-	if err := w.commit(ctx, w.reader.Next); err != nil {
-		return err
-	}
-	c := w.tally.Commit(time.Now())
-	c.To, c.Break = to, why
-	if err := w.send(ctx, c, -1); err != nil {
-		return err
-	}
-	w.Log.Error("break in the offsets; the hours around it will fail coverage", "cause", why)
-	w.tally = tally.New(w.Source, c.Time, w.Whole)
-	w.reader.Next, w.reader.LeaderEpoch = to.Offset, -1
 	return nil
 }

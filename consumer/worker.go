@@ -31,9 +31,9 @@ type worker struct {
 	tally     *tally.Tally
 	segments  []*segment.Writer // By the tally's slots.
 
-	started    time.Time
-	idleSince  time.Time // Zero unless the broker has confirmed since then that there is no new record.
-	reportedAt time.Time
+	started                          time.Time
+	idleSince                        time.Time // Zero unless the broker has confirmed since then that there is no new record.
+	fetchedAt, reportedAt, checkedAt time.Time
 }
 
 // work returns nil after its last commit: when ctx ends or, in a replay, the log does.
@@ -49,7 +49,7 @@ func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) er
 	}
 	defer reader.Close()
 	reader.MaxBytes = int32(s.Source.Limits.FetchSize)
-	w := &worker{source: s, partition: p, transactor: transactor, reader: reader, started: time.Now()}
+	w := &worker{source: s, partition: p, transactor: transactor, reader: reader, started: time.Now(), checkedAt: time.Now()}
 	defer w.abandon()
 	if err := w.resume(ctx, mark); err != nil {
 		return err
@@ -72,6 +72,10 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 		return w.fetchFailed(ctx, task, err)
 	}
 	now, before, from := time.Now(), w.committed, w.reader.Next
+	w.fetchedAt = now
+	if err := w.checkMark(ctx, now); err != nil && !w.Whole {
+		return err
+	}
 	landed, err := w.land(ctx, fetched, now)
 	if err != nil {
 		return err

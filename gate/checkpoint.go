@@ -52,7 +52,9 @@ func (d *driver) finish(ctx context.Context, c *checkpoint) error {
 	if err := d.announcer.Announce(ctx, c.Number, c.Commits.Offset, c.Plan.Events); err != nil {
 		return err
 	}
-	if p := c.Plan.Publish; p != nil {
+	if p := c.Plan.Publish; p != nil && !p.Manifest.PurgedAt.IsZero() {
+		d.Log.Info("hour purged", "hour", p.Manifest.Hour)
+	} else if p != nil {
 		m := p.Manifest
 		d.metrics.published(m)
 		d.Log.Info("hour published", "hour", m.Hour, "revision", m.Revision, "basis", m.Basis, "verdict", m.Verdict(),
@@ -68,11 +70,11 @@ func (d *driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
 		return nil, err
 	}
 	if c == nil {
-		if d.announcer.Used() {
-			return nil, fmt.Errorf("%s is missing, but events of this source have been announced: restore the storage root, or give the deployment a new name",
-				d.Store.URL(d.Names.Checkpoint()))
-		}
-		return &checkpoint{}, nil
+		c = &checkpoint{Plan: &machine.Plan{}}
+	}
+	if d.announcer.Last() > c.Number { // Going on would announce nothing, and reuse revisions.
+		return nil, fmt.Errorf("%s is missing or older than the events that were announced: restore the storage root, or give the deployment a new name",
+			d.Store.URL(d.Names.Checkpoint()))
 	}
 	// Applying it again would lower, for a moment, flags that subscribers have been told of.
 	if len(c.Plan.Events) > 0 {

@@ -82,7 +82,7 @@ func (d *driver) loop(ctx context.Context, task *role.Task) error {
 		case err != nil:
 			return err
 		case !d.Whole:
-			task.Working()
+			task.Show(d.machine.Blocked())
 		case d.machine.Finished():
 			return nil
 		}
@@ -92,7 +92,12 @@ func (d *driver) loop(ctx context.Context, task *role.Task) error {
 // read takes messages for one tick, or until the machine has no room for more.
 func (d *driver) read(ctx context.Context) error {
 	for deadline := time.Now().Add(tick); time.Now().Before(deadline); {
-		err := d.commits.Fetch(ctx, time.Until(deadline), func(m *wire.Message) error { return d.machine.Take(m, time.Now()) })
+		err := d.commits.Fetch(ctx, time.Until(deadline), func(m *wire.Message) error {
+			if m.Notice != "" && m.Commit == nil {
+				d.Log.Warn(m.Notice)
+			}
+			return d.machine.Take(m, time.Now())
+		})
 		if err != nil || d.machine.Crowded() || d.Whole && d.commits.Position().Offset >= d.commits.End() {
 			return err
 		}

@@ -25,7 +25,8 @@ func (d *driver) writeStatus(now time.Time) error {
 		return err
 	}
 	last := d.status.Status
-	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) && reflect.DeepEqual(status.Problems, last.Problems)
+	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
+		reflect.DeepEqual(status.Problems, last.Problems) && reflect.DeepEqual(status.Notices, last.Notices)
 	if same && age < wire.StatusHeartbeat/2 && d.status.plans == d.plans {
 		return nil
 	}

@@ -58,6 +58,14 @@ func (w *world) Imported(h hour.Hour) (*event.Stats, error) {
 	return nil, nil
 }
 
+func (w *world) Ready(first, last hour.Hour) (hours []hour.Hour, err error) {
+	entries, err := w.catalog().Between(first, last)
+	for _, e := range entries {
+		hours = append(hours, e.Hour)
+	}
+	return hours, err
+}
+
 func (w *world) Staged() (map[string]int64, error) {
 	files, err := store.ListOrNone(w.env.Store, w.env.Names.Staging())
 	sizes := make(map[string]int64, len(files))

@@ -33,8 +33,9 @@ func rootCommand() *cobra.Command {
 	flags.StringVar(&g.logLevel, "log-level", "", "debug, info, warn or error (default info for run, otherwise warn)")
 	root.AddCommand(runCommand(g), demoCommand(g), replayCommand(g), generateCommand(g),
 		configCommand(g), statusCommand(g), eventsCommand(g), launchCommand())
-	root.AddCommand(gapsCommand(g), historyCommand(g), retireCommand(g))
+	root.AddCommand(gapsCommand(g), historyCommand(g), retireCommand(g), resyncCommand(g))
 	root.AddCommand(rulingCommands(g)...)
+	root.AddCommand(verifyCommand(g))
 	root.AddCommand(sqlCommand(g), runQueryCommand())
 	return root
 }

@@ -22,9 +22,11 @@ type Source struct {
 	Compression string    `yaml:"compression"`
 	Flags       Flags     `yaml:"flags"`
 	Readiness   Readiness `yaml:"readiness"`
-	Commit      Commit    `yaml:"commit"`
-	Limits      Limits    `yaml:"limits"`
-	Checks      Checks    `yaml:"checks"`
+	// Retention is how long after its end an hour's records are kept; 0 is for ever.
+	Retention time.Duration `yaml:"retention"`
+	Commit    Commit        `yaml:"commit"`
+	Limits    Limits        `yaml:"limits"`
+	Checks    Checks        `yaml:"checks"`
 }
 
 // Fields says where a record keeps what hourgate needs. Dots descend.

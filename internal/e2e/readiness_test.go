@@ -49,7 +49,7 @@ func TestUnreadRecordsHoldTheHour(t *testing.T) {
 		return status != nil && status.Partitions[0].Quiet && status.Partitions[2].Quiet
 	})
 	out, _ := r.cli("status", "text", h0.String())
-	if !strings.Contains(out, r.topic+"/1") || strings.Contains(out, r.topic+"/0 ") {
+	if !strings.Contains(out, "partition "+r.topic+"/1") || strings.Contains(out, "partition "+r.topic+"/0") {
 		t.Errorf("status should name partition 1 alone:\n%s", out)
 	}
 	equal(t, "ready", r.flagged(h0, "_PARTITIONED"), false)

@@ -61,6 +61,8 @@ type rig struct {
 	// These go into the configuration as YAML: the source's readiness, more keys of the source
 	// (as ", key: value"), and more top-level lines.
 	readiness, source, extra string
+	kafka                    string // More keys of kafka, as for the source.
+	storage                  string // More keys of storage, likewise.
 
 	sent map[string]int // How often each value was produced.
 	next int32          // The partition of the next record.
@@ -106,13 +108,13 @@ func (r *rig) newClient(options ...kgo.Opt) *kgo.Client {
 func (r *rig) config(listen string) string {
 	file := filepath.Join(r.TempDir(), "hourgate.yaml")
 	must(r.T, os.WriteFile(file, fmt.Appendf(nil, `name: %s
-kafka: {brokers: [%s], session_timeout: 6s}
-storage: {root: %q}
+kafka: {brokers: [%s], session_timeout: 6s%s}
+storage: {root: %q%s}
 http: {listen: %q}
 sources:
   - {name: text, topics: [%s], readiness: %s%s}
 %s
-`, r.name, strings.Join(r.brokers, ", "), r.root, listen, r.topic, r.readiness, r.source, r.extra), 0o600))
+`, r.name, strings.Join(r.brokers, ", "), r.kafka, r.root, r.storage, listen, r.topic, r.readiness, r.source, r.extra), 0o600))
 	return file
 }
 

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -31,6 +32,7 @@ func (f *Fetched) Peek(visit func([]*kgo.Record) error) error {
 func (f *Fetched) Each(visit func([]*kgo.Record) error) error {
 	b := buffers.Get().(*decodeBuffers)
 	defer b.release()
+	b.decompressor = f.reader.decompressor
 	r, one, rest := f.reader, *f.response, f.response.RecordBatches
 	one.AbortedTransactions = slices.Clone(one.AbortedTransactions)
 	for {
@@ -47,7 +49,9 @@ func (f *Fetched) Each(visit func([]*kgo.Record) error) error {
 			Topic: r.partition.Topic, Partition: r.partition.Number, Offset: r.Next,
 			IsolationLevel: kgo.ReadCommitted(), KeepControlRecords: true, Pools: []kgo.Pool{b},
 		}, &one, b, nil)
-		if batch.Err != nil {
+		if errors.Is(batch.Err, kgo.ErrMaxDecompress) {
+			return fmt.Errorf("the batch at offset %d of %s decompresses to more than kafka.max_batch_size: raise that", r.Next, r.partition.Label())
+		} else if batch.Err != nil {
 			return fmt.Errorf("decode the batch at offset %d of %s: %w", r.Next, r.partition.Label(), batch.Err)
 		}
 		if len(batch.Records) > 0 {
@@ -83,33 +87,32 @@ func afterMarker(aborted []abortedTransaction, marker *kgo.Record) []abortedTran
 // decodeBuffers hands franz-go the same slices for every batch.
 type decodeBuffers struct {
 	decompressor kgo.Decompressor
-	plain        []byte
+	plain        []byte // The present batch, from plainPool.
 	raw          []kmsg.Record
 	records      []kgo.Record
 }
 
-var buffers = sync.Pool{New: func() any {
-	b := &decodeBuffers{}
-	b.decompressor = kgo.DefaultDecompressor(b)
-	return b
-}}
+var buffers = sync.Pool{New: func() any { return &decodeBuffers{} }}
 
 func (b *decodeBuffers) release() {
-	const keep = 16 << 20
-	if cap(b.plain) <= keep {
-		buffers.Put(b)
-	}
+	b.releasePlain()
+	clear(b.records[:cap(b.records)]) // They would keep the fetch alive.
+	buffers.Put(b)
+}
+
+func (b *decodeBuffers) releasePlain() {
+	plainPool{}.PutDecompressBytes(b.plain)
+	b.plain = nil
 }
 
 func (b *decodeBuffers) Decompress(src []byte, codec kgo.CompressionCodecType) ([]byte, error) {
+	b.releasePlain()
 	plain, err := b.decompressor.Decompress(src, codec)
 	if err == nil && codec != kgo.CodecNone {
 		b.plain = plain
 	}
 	return plain, err
 }
-
-func (b *decodeBuffers) GetDecompressBytes([]byte, kgo.CompressionCodecType) []byte { return b.plain }
 
 func (b *decodeBuffers) GetKRecords(n int) []kmsg.Record {
 	b.raw = slices.Grow(b.raw[:0], n)[:n]
@@ -121,6 +124,21 @@ func (b *decodeBuffers) GetRecords(n int) []kgo.Record {
 	return b.records
 }
 
-func (*decodeBuffers) PutDecompressBytes([]byte) {}
 func (*decodeBuffers) PutKRecords([]kmsg.Record) {}
 func (*decodeBuffers) PutRecords([]kgo.Record)   {}
+
+// plainPool holds buffers to decompress into. Recycling records would do too, but zeroes each buffer.
+type plainPool struct{}
+
+var plainBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func (plainPool) GetDecompressBytes([]byte, kgo.CompressionCodecType) []byte {
+	return *plainBuffers.Get().(*[]byte)
+}
+
+func (plainPool) PutDecompressBytes(plain []byte) {
+	const keep = 16 << 20
+	if cap(plain) > 0 && cap(plain) <= keep {
+		plainBuffers.Put(&plain)
+	}
+}

@@ -3,6 +3,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -28,10 +29,11 @@ var ErrNoTopic = errors.New("does not exist")
 
 // Cluster makes clients, and has one of its own for short calls. It is safe for concurrent use.
 type Cluster struct {
-	config   config.Kafka
-	options  []kgo.Opt
-	client   *kgo.Client
-	kerberos *kerberosLogin // Nil with any other mechanism.
+	config       config.Kafka
+	options      []kgo.Opt
+	client       *kgo.Client
+	decompressor kgo.Decompressor
+	kerberos     *kerberosLogin // Nil with any other mechanism.
 }
 
 // Connect returns once a broker has answered.
@@ -49,9 +51,12 @@ func Connect(ctx context.Context, cfg config.Kafka) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.client, err = c.NewClient(kgo.AllowIdempotentProduceCancellation()); err != nil {
+	if c.client, err = c.NewClient(kgo.AllowIdempotentProduceCancellation(), kgo.WithPools(plainPool{}),
+		kgo.MaxDecompressBatchBytes(int(cmp.Or(cfg.MaxBatchSize, config.Default().Kafka.MaxBatchSize)))); err != nil {
 		return nil, err
 	}
+	// Only a client can make a decompressor with a limit.
+	c.decompressor = c.client.OptValue(kgo.WithDecompressor).(kgo.Decompressor)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if err := c.greet(ctx); err != nil {
@@ -160,6 +165,14 @@ func (c *Cluster) Logs(ctx context.Context, topics ...string) ([]Log, error) {
 		logs[i].Start, logs[i].End = starts[l.Partition], ends[l.Partition]
 	}
 	return logs, nil
+}
+
+// FirstAfter returns a partition's first offset with a timestamp from t on, or -1.
+func (c *Cluster) FirstAfter(ctx context.Context, p wire.Partition, t time.Time) (int64, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	offsets, err := c.listOffsets(ctx, []Log{{Partition: p}}, max(t.UnixMilli(), 0))
+	return offsets[p], err
 }
 
 // listOffsets names the partitions itself, since kadm would take them from a cache.

@@ -12,13 +12,12 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// ErrCommitsLost means that a commits topic no longer holds what its reader needs next.
-var ErrCommitsLost = errors.New("commits are lost")
-
-// Commits reads whole messages from a commits topic.
+// Commits reads whole messages from a commits topic. It passes over what is gone or unreadable with
+// a notice: if that held a commit, the partition's next one will not follow on, and that is caught.
 type Commits struct {
 	reader *Reader
 	begun  wire.Assembler
+	notice string // To be passed on first.
 }
 
 // ReadCommits opens a commits topic at a position; the zero one is its beginning.
@@ -27,41 +26,50 @@ func (c *Cluster) ReadCommits(ctx context.Context, topic string, from wire.Commi
 	if err != nil {
 		return nil, err
 	}
-	switch log := logs[0]; {
-	case from.TopicID != "" && from.TopicID != log.TopicID:
-		return nil, fmt.Errorf("%w: topic %s was deleted and made again", ErrCommitsLost, topic)
-	case from.Offset < log.Start:
-		return nil, fmt.Errorf("%w: offset %d of %s is needed, and the topic now starts at %d", ErrCommitsLost, from.Offset, topic, log.Start)
-	}
-	r, err := c.Read(ctx, logs[0].Partition)
+	log := logs[0]
+	r, err := c.Read(ctx, log.Partition)
 	if err != nil {
 		return nil, err
 	}
-	r.Next, r.End = from.Offset, logs[0].End
+	r.Next, r.End = log.Start, log.End
 	commits := &Commits{reader: r, begun: wire.Assembler{}}
-	maps.Copy(commits.begun, from.Begun)
+	switch {
+	case from.TopicID != "" && from.TopicID != log.TopicID:
+		commits.notice = fmt.Sprintf("topic %s was deleted and made again", topic)
+	case from.Offset < log.Start:
+		commits.notice = fmt.Sprintf("offsets %d to %d of %s were deleted before the gate read them", from.Offset, log.Start-1, topic)
+	case from.Offset > log.End:
+		r.Next, commits.notice = log.End, fmt.Sprintf("topic %s was truncated from offset %d to %d", topic, from.Offset, log.End)
+	default:
+		r.Next = from.Offset
+		maps.Copy(commits.begun, from.Begun)
+	}
 	return commits, nil
 }
 
 // Fetch waits up to wait for messages, and passes them to visit. After an error, open the topic again.
 func (c *Commits) Fetch(ctx context.Context, wait time.Duration, visit func(*wire.Message) error) error {
-	err := c.reader.Fetch(ctx, wait, func(records []*kgo.Record) error {
+	if notice := c.notice; notice != "" {
+		c.notice = ""
+		return visit(&wire.Message{Notice: notice})
+	}
+	return c.reader.Fetch(ctx, wait, func(records []*kgo.Record) error {
 		for _, record := range records {
 			m, err := c.begun.Add(record)
-			if m != nil {
-				err = visit(m)
+			if errors.Is(err, wire.ErrVersion) {
+				return err
+			} else if err != nil { // Its text could quote whatever was sent here by mistake.
+				m = &wire.Message{Notice: fmt.Sprintf("offset %d of %s is not a message of hourgate's", record.Offset, record.Topic)}
 			}
-			if err != nil {
+			if m == nil {
+				continue
+			}
+			if err := visit(m); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	var truncated *TruncatedError
-	if errors.Is(err, ErrOutOfRange) || errors.Is(err, ErrRemade) || errors.As(err, &truncated) {
-		return fmt.Errorf("%w: %w", ErrCommitsLost, err)
-	}
-	return err
 }
 
 // Position is valid until the next Fetch.

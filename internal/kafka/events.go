@@ -92,8 +92,8 @@ func (a *Announcer) Resume(ctx context.Context, number, offset int64, events []e
 	return a.Announce(ctx, number, offset, events)
 }
 
-// Used reports whether the mark shows that a batch was ever announced.
-func (a *Announcer) Used() bool { return a.announced >= 0 }
+// Last is the number of the last batch announced, or -1 if the mark does not say.
+func (a *Announcer) Last() int64 { return a.announced }
 
 // Close releases the connections.
 func (a *Announcer) Close() { a.transactor.Close() }

@@ -26,11 +26,12 @@ type Reader struct {
 	// MaxBytes is the most to ask for at once. The broker sends a larger first batch whole.
 	MaxBytes int32
 
-	client    *kgo.Client
-	partition wire.Partition
-	topicID   [16]byte
-	leader    *kgo.Broker // Nil until looked up, and after an error.
-	epoch     int32       // The leader's.
+	client       *kgo.Client
+	decompressor kgo.Decompressor
+	partition    wire.Partition
+	topicID      [16]byte
+	leader       *kgo.Broker // Nil until looked up, and after an error.
+	epoch        int32       // The leader's.
 }
 
 // ErrRemade means that the topic was deleted and made again since the Reader was opened.
@@ -52,7 +53,7 @@ func (c *Cluster) Read(ctx context.Context, p wire.Partition) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{LeaderEpoch: -1, End: -1, MaxBytes: 1 << 20, client: client, partition: p}
+	r := &Reader{LeaderEpoch: -1, End: -1, MaxBytes: 1 << 20, client: client, decompressor: c.decompressor, partition: p}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	if err := retry(ctx, func() error { return r.findLeader(ctx) }); err != nil {

@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -28,6 +29,7 @@ type Transactor struct {
 	client    *kgo.Client
 	id, group string
 	partition wire.Partition
+	mark      Mark // As last read or written.
 	closing   sync.Once
 }
 
@@ -62,6 +64,9 @@ func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*T
 		t.Close()
 		return nil, nil, fmt.Errorf("claim transactional id %s: %w", t.id, err)
 	}
+	if mark != nil {
+		t.mark = *mark
+	}
 	return t, mark, nil
 }
 
@@ -85,7 +90,31 @@ func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Reco
 	if err != nil {
 		return fmt.Errorf("transaction %s: %w", t.id, err)
 	}
+	t.mark = mark
 	return nil
+}
+
+// CommitMessage writes a commit to a commits topic, and moves the mark to its end.
+func (t *Transactor) CommitMessage(ctx context.Context, topic string, m *wire.Message, leaderEpoch int32) error {
+	records, err := m.Records(topic)
+	if err != nil {
+		return err
+	}
+	c := m.Commit
+	metadata, err := json.Marshal(wire.Bookmark{Position: c.To, LeaderEpoch: leaderEpoch, Time: c.Time, At: c.At.Unix()})
+	if err != nil {
+		return err
+	}
+	return t.Commit(ctx, Mark{Offset: c.To.Offset, Metadata: string(metadata)}, records...)
+}
+
+// Moved reports whether another holder has committed since this one did. It lets a holder with
+// nothing to commit find that out.
+func (t *Transactor) Moved(ctx context.Context) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	mark, err := t.fetchMark(ctx)
+	return err == nil && (mark == nil || *mark != t.mark), err
 }
 
 // Close leaves an open transaction for the next Claim to abort.

@@ -4,6 +4,8 @@ package layout
 import (
 	"fmt"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -50,6 +52,12 @@ func (s Source) Group(role string) string { return s.deployment + "." + role + "
 // Raw is an hour's folder of segments and flags.
 func (s Source) Raw(h hour.Hour) string {
 	return path.Clean(HourVariables(s.name, h).Expand(s.rawPath))
+}
+
+// Owns reports whether a folder is named for the source, or lies in one that is, so that no other
+// source writes there.
+func (s Source) Owns(dir string) bool {
+	return slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool { return part == s.name || strings.HasSuffix(part, "="+s.name) })
 }
 
 // QuarantineRoot holds what could not land, by hour.

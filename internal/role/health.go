@@ -74,9 +74,10 @@ func (h *Health) Collect(out chan<- prometheus.Metric) {
 
 // Task reports on one piece of a role's work.
 type Task struct {
-	env  *Env
-	task task
-	wait time.Duration
+	env   *Env
+	task  task
+	wait  time.Duration // firstWait unless it has failed since it last worked.
+	shown string
 }
 
 const firstWait, longestWait = 100 * time.Millisecond, 10 * time.Second
@@ -128,9 +129,16 @@ func (t *Task) Failed(ctx context.Context, err error) {
 }
 
 // Working withdraws the last failure.
-func (t *Task) Working() {
-	if t.wait != firstWait {
-		t.wait = firstWait
-		t.set(nil)
+func (t *Task) Working() { t.Show(nil) }
+
+// Show is for a task that works, but may be blocked by something that retrying will not mend.
+func (t *Task) Show(blocked error) {
+	text := ""
+	if blocked != nil {
+		text = blocked.Error()
+	}
+	if t.wait != firstWait || text != t.shown {
+		t.wait, t.shown = firstWait, text
+		t.set(blocked)
 	}
 }

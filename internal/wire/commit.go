@@ -7,12 +7,14 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// Message is one entry of a commits topic. Exactly one of its parts is set.
+// Message is one entry of a commits topic. Only Notice goes with another part.
 type Message struct {
 	Versioned
 	Commit  *Commit  `json:"commit,omitempty"`
 	Report  *Report  `json:"report,omitempty"`
 	Command *Command `json:"command,omitempty"`
+	// Notice tells operators of something that was put right without them.
+	Notice string `json:"notice,omitempty"`
 }
 
 // Progress is what commits and reports have in common.

@@ -25,6 +25,8 @@ type Manifest struct {
 	URL       string    `json:"manifest"`
 	ReadyAt   time.Time `json:"ready_at"`
 	CheckedAt time.Time `json:"checked_at,omitzero"`
+	// PurgedAt is when retention deleted the files. The rest of the manifest stays as it was.
+	PurgedAt time.Time `json:"purged_at,omitzero"`
 	// Files are all the raw segments of the hour so far, not only this revision's.
 	Files       []File        `json:"files"`
 	Quarantine  []File        `json:"quarantine"`
@@ -44,6 +46,8 @@ type Findings struct {
 	Unusable int64 `json:"unusable"`
 	// Unmeasured counts the rows that landed but are in no figure, because a limit was reached.
 	Unmeasured int64 `json:"unmeasured"`
+	// Strangers counts the hosts of which one record is known, in this hour.
+	Strangers int64 `json:"strangers,omitempty"`
 	// Breaks says in words which offsets the hour may lack or repeat.
 	Breaks []string `json:"breaks,omitempty"`
 	// Vanished says in words which committed segments were gone when they were to be published.

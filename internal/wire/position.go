@@ -42,6 +42,18 @@ type Cursor struct {
 	Position
 }
 
+// Bookmark is the metadata of a data partition's group offset. It repeats the offset, so that one
+// moved by another program is known.
+type Bookmark struct {
+	Versioned
+	Position
+	// LeaderEpoch is that of the last batch read, or -1.
+	LeaderEpoch int32 `json:"leader_epoch"`
+	// Time is the partition's, and At the wall clock's, in Unix seconds.
+	Time int64 `json:"time"`
+	At   int64 `json:"at"`
+}
+
 // Cursors is the gate's view of what is committed, as of an offset in the commits topic. With the
 // commits after that offset it gives the true position of a partition whose group offset is lost.
 type Cursors struct {

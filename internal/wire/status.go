@@ -21,6 +21,8 @@ type Status struct {
 	Revising []Revising `json:"revising"`
 	// Outcomes are those of the last few operator commands.
 	Outcomes []Outcome `json:"outcomes"`
+	// Notices are the last week's accidents that needed no operator.
+	Notices []Notice `json:"notices"`
 	// Problems need an operator.
 	Problems []string `json:"problems"`
 }
@@ -38,6 +40,14 @@ type PartitionStatus struct {
 	Time       time.Time `json:"time,omitzero"`
 	Quiet      bool      `json:"quiet"`
 	ReportedAt time.Time `json:"reported_at,omitzero"`
+	// Resync is set while the partition's commits do not follow on from the gate's cursor. It is that cursor.
+	Resync *Position `json:"resync,omitempty"`
+}
+
+// Notice is something that happened, in words.
+type Notice struct {
+	At   time.Time `json:"at"`
+	Text string    `json:"text"`
 }
 
 // OpenHour is an hour that is not ready, and why.

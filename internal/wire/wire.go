@@ -3,11 +3,15 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 )
 
 // Version is the version of every format in this package.
 const Version = 1
+
+// ErrVersion means that a later hourgate wrote the document.
+var ErrVersion = errors.New("which this hourgate cannot read: upgrade it")
 
 // Versioned is embedded in each stored document. It always writes Version, and reads no other.
 type Versioned struct {
@@ -21,7 +25,7 @@ func (version) MarshalJSON() ([]byte, error) { return json.Marshal(Version) }
 func (*version) UnmarshalJSON(data []byte) error {
 	var got int
 	if err := json.Unmarshal(data, &got); err != nil || got != Version {
-		return fmt.Errorf("format version %.20s, but this hourgate reads version %d: upgrade it", data, Version)
+		return fmt.Errorf("format version %.20s, %w", data, ErrVersion)
 	}
 	return nil
 }

@@ -121,11 +121,12 @@ func (w *Writer) Close(file *wire.File) error {
 	return nil
 }
 
-// Abandon leaves the file for the gate to sweep: only the gate knows whether it was committed.
+// Abandon deletes a file that no commit has named, so that failing again and again fills no disk.
 func (w *Writer) Abandon() {
 	w.release()
 	if w.file != nil {
 		w.file.Abandon()
+		_ = w.store.RemoveAll(w.name) // Otherwise the gate sweeps it.
 	}
 }
 

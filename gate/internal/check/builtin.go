@@ -18,6 +18,8 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 	results := []event.Check{empty(m), coverage(m)}
 	if m.Findings.Unmeasured > 0 {
 		results = append(results, limits(source, m))
+	} else if n := m.Findings.Strangers; n > MaxStrangers && n > m.Stats.CountActual/100 {
+		results = append(results, strangers(n))
 	}
 	for _, c := range []struct {
 		name      string
@@ -93,6 +95,14 @@ func limits(source *config.Source, m *wire.Manifest) event.Check {
 	return event.Check{Name: "limits", Status: event.Fail, Value: float64(m.Findings.Unmeasured), Message: fmt.Sprintf(
 		"%s landed but are in no figure: the hour has more than limits.hosts (%s) hosts and process ids, or numbers too scattered to keep",
 		words.Count(m.Findings.Unmeasured, "record"), words.Number(int64(source.Limits.Hosts)))}
+}
+
+// MaxStrangers is how many hosts with a single record pass in any hour. A large one may have 1%.
+const MaxStrangers = 100
+
+func strangers(n int64) event.Check {
+	return event.Check{Name: "limits", Status: event.Fail, Value: float64(n), Message: fmt.Sprintf(
+		"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(n, "host"))}
 }
 
 func loss(m *wire.Manifest) (float64, string) {

@@ -22,17 +22,34 @@ type Book struct {
 	Reloads int `json:"reloads"`
 }
 
+// absorb adds another book's records, up to a number of hosts and process ids.
+func (b *Book) absorb(more *Book, maxStreams int) {
+	b.Malformed += more.Malformed
+	b.Unmeasured += more.Unmeasured + b.Sets.Merge(&more.Sets, maxStreams, maxPieces)
+	b.Preview.Merge(&more.Preview, maxStreams, maxPieces)
+}
+
+// weight is the most memory that a book can take, in pieces. A number takes two bytes at most.
+func (b *Book) weight() int {
+	return b.Sets.Pieces() + b.Preview.Pieces() + int((b.Sets.Rows()+b.Preview.Rows())/128)
+}
+
 const (
 	// maxPieces is an hour's limit: 5,000 busy hosts, at a few hundred bytes a piece.
 	maxPieces = 600_000
 	// An hour, the two beside it, and a few that get late records stay in memory.
 	maxBooks = 6
+	// maxDeferred is the weight at which deferred records are written to their books.
+	maxDeferred = 50_000
 )
 
 type bookshelf struct {
 	world World
 	held  map[hour.Hour]*shelved
 	uses  int64
+	// deferred is State.Deferred. A held book includes its part; a changed one has none.
+	deferred   map[hour.Hour]*Book
+	maxStreams int
 }
 
 type shelved struct {
@@ -50,6 +67,9 @@ func (b *bookshelf) read(h hour.Hour) (*Book, error) {
 			return nil, err
 		}
 		s = &shelved{book: cmp.Or(book, &Book{})}
+		if more := b.deferred[h]; more != nil {
+			s.book.absorb(more, b.maxStreams)
+		}
 		b.held[h] = s
 	}
 	b.uses++
@@ -61,19 +81,74 @@ func (b *bookshelf) write(h hour.Hour) (*Book, error) {
 	book, err := b.read(h)
 	if err == nil {
 		b.held[h].changed = true
+		delete(b.deferred, h)
 	}
 	return book, err
 }
 
-func (b *bookshelf) crowded() bool {
-	changed, pieces := 0, 0
-	for _, s := range b.held {
-		if s.changed {
-			changed++
-			pieces += s.book.Sets.Pieces()
+// add defers what would change one book too many. One commit may touch every hour of the week.
+func (b *bookshelf) add(h hour.Hour, more *Book) error {
+	if s := b.held[h]; s != nil && s.changed || b.hasRoom() {
+		book, err := b.write(h)
+		if err == nil {
+			book.absorb(more, b.maxStreams)
+		}
+		return err
+	}
+	delete(b.held, h)
+	if b.deferred[h] == nil {
+		b.deferred[h] = &Book{}
+	}
+	b.deferred[h].absorb(more, b.maxStreams)
+	return nil
+}
+
+// erase empties an hour's book.
+func (b *bookshelf) erase(h hour.Hour) {
+	b.held[h] = &shelved{book: &Book{}, changed: true}
+	delete(b.deferred, h)
+}
+
+// settle writes the heaviest of the deferred into their books, as far as one plan has room.
+func (b *bookshelf) settle() error {
+	for b.defersTooMuch() && b.hasRoom() {
+		heaviest := slices.MaxFunc(slices.Sorted(maps.Keys(b.deferred)), func(x, y hour.Hour) int {
+			return cmp.Compare(b.deferred[x].weight(), b.deferred[y].weight())
+		})
+		if _, err := b.write(heaviest); err != nil {
+			return err
 		}
 	}
-	return changed > maxBooks || changed > 2 && pieces > maxPieces
+	return nil
+}
+
+func (b *bookshelf) defersTooMuch() bool {
+	weight := 0
+	for _, book := range b.deferred {
+		weight += book.weight()
+	}
+	return weight > maxDeferred
+}
+
+func (b *bookshelf) changes() (books int, heavy bool) {
+	weight := 0
+	for _, s := range b.held {
+		if s.changed {
+			books++
+			weight += s.book.weight()
+		}
+	}
+	return books, books > 2 && weight > maxPieces
+}
+
+func (b *bookshelf) hasRoom() bool {
+	books, heavy := b.changes()
+	return books < maxBooks && !heavy
+}
+
+func (b *bookshelf) crowded() bool {
+	books, heavy := b.changes()
+	return books > maxBooks || heavy || b.defersTooMuch()
 }
 
 func (b *bookshelf) takeChanged() map[hour.Hour]*Book {

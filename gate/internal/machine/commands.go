@@ -70,6 +70,9 @@ func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal strin
 	if previous == nil {
 		return fmt.Sprintf("hour %s is not ready", c.Hour), nil
 	}
+	if !previous.PurgedAt.IsZero() {
+		return fmt.Sprintf("retention has purged hour %s", c.Hour), nil
+	}
 	if c.Seen != 0 && c.Seen != previous.Revision {
 		return fmt.Sprintf("hour %s has moved on from revision %d to %d; look at it again", c.Hour, c.Seen, previous.Revision), nil
 	}

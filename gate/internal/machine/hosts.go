@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
 )
 
@@ -17,6 +19,8 @@ type host struct {
 	Latest int64 `json:"latest"`
 	// Usual is its share, from 0 to 1, of the last hour that it saw out.
 	Usual float64 `json:"usual"`
+	// Stranger says that it has had one record only. It is not waited for, and never silent.
+	Stranger bool `json:"stranger,omitempty"`
 }
 
 // find returns the index of the first stretch that ends at or after an hour.
@@ -66,9 +70,11 @@ func (m *Machine) meetHosts(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) 
 	for name, latest := range sets.Hosts() {
 		o := m.state.Hosts[name]
 		if o == nil {
-			o = &host{}
+			o = &host{Present: [][2]hour.Hour{{h, h}}, Latest: latest, Stranger: true}
 			m.state.Hosts[name] = o
 		}
+		// The same record comes twice if it was previewed.
+		o.Stranger = o.Stranger && o.in(h) && o.Latest == latest && sets.RowsOf(name) == 1
 		o.add(h)
 		o.Latest = max(o.Latest, latest)
 		before, after := o.neighbours(h)
@@ -83,6 +89,10 @@ func (m *Machine) meetHosts(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) 
 // forgetLeastHosts keeps a flood of made-up names from pushing out the hosts that carry the traffic.
 func (m *Machine) forgetLeastHosts() {
 	hosts := m.state.Hosts
+	maps.DeleteFunc(hosts, func(_ string, o *host) bool { return o.Stranger })
+	if len(hosts) <= m.Source.Limits.Hosts {
+		return
+	}
 	names := slices.SortedFunc(maps.Keys(hosts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(hosts[b].Usual, hosts[a].Usual), cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
 	})
@@ -91,8 +101,19 @@ func (m *Machine) forgetLeastHosts() {
 	}
 }
 
+// forgetFlood forgets the names that came and went with an hour that had too many, so that nobody
+// has to retire them.
+func (m *Machine) forgetFlood(h hour.Hour, found wire.Findings) {
+	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool {
+		cameAndWent := o.lastHour() <= h && o.Present[0][0] >= h-1 && o.Latest < m.mark(h)
+		return found.Unmeasured > 0 && cameAndWent || found.Strangers > check.MaxStrangers && o.Stranger && o.lastHour() <= h
+	})
+}
+
 // pruneHosts keeps each host's last stretch, so that one that stays silent stays known.
 func (m *Machine) pruneHosts() {
+	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool { return o.Stranger && !m.Keeps(o.lastHour()) })
+	maps.DeleteFunc(m.state.Deferred, func(h hour.Hour, _ *Book) bool { return !m.Keeps(h) })
 	for _, o := range m.state.Hosts {
 		for len(o.Present) > 1 && !m.Keeps(o.Present[0][1]) {
 			o.Present = o.Present[1:]
@@ -110,7 +131,7 @@ type absentee struct {
 func (m *Machine) absentees(h hour.Hour) []absentee {
 	var found []absentee
 	for name, o := range m.state.Hosts {
-		if o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
+		if !o.Stranger && o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
 			found = append(found, absentee{name, o})
 		}
 	}
@@ -127,7 +148,7 @@ func (m *Machine) givenUpAt(wentMissing int64, h hour.Hour) int64 {
 func (m *Machine) silentHosts(h hour.Hour, sourceTime int64) []string {
 	var silent []string
 	for name, o := range m.state.Hosts {
-		if o.Present[0][0] > h {
+		if o.Stranger || o.Present[0][0] > h {
 			continue
 		}
 		// Where the whole source stopped, a host that stopped with it is not singled out.

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -17,6 +16,9 @@ func (m *Machine) Take(message *wire.Message, now time.Time) error {
 	if m.unsavedSince.IsZero() {
 		m.unsavedSince = now
 	}
+	if message.Notice != "" {
+		m.notice(message.Notice, now)
+	}
 	switch {
 	case message.Commit != nil:
 		return m.commit(message.Commit, now)
@@ -30,9 +32,11 @@ func (m *Machine) Take(message *wire.Message, now time.Time) error {
 
 func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 	p := m.partition(c.Partition)
-	if c.From != p.Position {
-		return fmt.Errorf("a commit of %s starts at %+v, but the previous one ended at %+v", c.Label(), c.From, p.Position)
+	if c.From != p.Position { // Taking it would skip or repeat offsets.
+		p.Adrift, p.Report = &c.From, nil
+		return nil
 	}
+	p.Adrift = nil
 	for _, s := range c.Segments {
 		if err := m.segment(s, c.Time, now); err != nil {
 			return err
@@ -52,8 +56,11 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 		m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
 		return nil
 	}
-	book, err := m.books.write(s.Hour)
-	if err != nil {
+	more := &Book{Malformed: s.Malformed}
+	if s.Sets != nil {
+		more.Sets = *s.Sets
+	}
+	if err := m.books.add(s.Hour, more); err != nil {
 		return err
 	}
 	w := m.workOn(s.Hour)
@@ -61,12 +68,10 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 		w.LateSince, w.CameAt = now, cameAt
 	}
 	if s.Sets == nil {
-		book.Malformed += s.Malformed
 		w.Quarantined = append(w.Quarantined, m.quarantine(s.File, s.Hour))
 		return nil
 	}
 	w.Staged = append(w.Staged, s.File)
-	book.Unmeasured += book.Sets.Merge(s.Sets, m.Source.Limits.Hosts, maxPieces)
 	from, to := m.meetHosts(s.Hour, s.Sets)
 	for h := from; h <= to && m.isReady(h); h++ {
 		if h != s.Hour && !m.tooOld(h) && m.workOn(h).SuspectSince.IsZero() {
@@ -74,7 +79,7 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 			other.SuspectSince, other.CameAt = now, cmp.Or(other.CameAt, cameAt)
 		}
 	}
-	clear(m.surveys)
+	m.outdateSurveys(s.Hour, s.Sets)
 	return nil
 }
 
@@ -93,6 +98,9 @@ func (m *Machine) moveTo(dir string, f wire.File) (Move, wire.File) {
 
 func (m *Machine) report(r *wire.Report) error {
 	p := m.partition(r.Partition)
+	if p.Before(r.From) { // Its commit would have come first.
+		p.Adrift, p.Report = &r.From, nil
+	}
 	if r.From != p.Position || p.Report != nil && r.Next < p.Report.Next {
 		return nil // From a paused owner, or from a new one that is reading the same offsets again.
 	}
@@ -100,20 +108,18 @@ func (m *Machine) report(r *wire.Report) error {
 		if m.isReady(h) {
 			continue
 		}
-		book, err := m.books.write(h)
-		if err != nil {
+		if err := m.books.add(h, &Book{Preview: *r.Preview[h]}); err != nil {
 			return err
 		}
-		book.Preview.Merge(r.Preview[h], m.Source.Limits.Hosts, maxPieces)
 		m.meetHosts(h, r.Preview[h])
-		clear(m.surveys)
+		m.outdateSurveys(h, r.Preview[h])
 	}
 	kept := *r
 	kept.Preview = nil
 	if !m.lands(r.Time) {
 		kept.Time = p.latestTime()
 	}
-	p.Report = &kept
+	p.Report, p.Adrift = &kept, nil
 	m.boundBreaks(r.Progress)
 	if m.isQuiet(p) {
 		m.forgetPartialStart(p)

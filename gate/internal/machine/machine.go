@@ -20,6 +20,8 @@ type World interface {
 	Manifest(hour.Hour) (*wire.Manifest, error)
 	// Imported returns the figures that `history import` gave for an hour, or nil.
 	Imported(hour.Hour) (*event.Stats, error)
+	// Ready returns the ready hours from first to last, oldest first.
+	Ready(first, last hour.Hour) ([]hour.Hour, error)
 	// Staged returns the size of each file in staging, by name.
 	Staged() (map[string]int64, error)
 	// Ends asks the brokers for the source's partitions, and where each ends now.
@@ -50,6 +52,9 @@ type Machine struct {
 	unsavedSince time.Time // Zero while the last plan's state has every commit.
 	askedAt      time.Time // When Ends was last called.
 	endsErr      error
+
+	expired  []hour.Hour // Ready hours that were past retention at listedAt.
+	listedAt time.Time
 }
 
 // State is all that must outlive a Machine, apart from the books. It is stored as JSON.
@@ -64,6 +69,8 @@ type State struct {
 	Hours  map[hour.Hour]*work `json:"hours"`
 	Hosts  map[string]*host    `json:"hosts"`
 	Breaks []*offsetBreak      `json:"breaks"`
+	// Deferred is records that their hours' stored books still lack.
+	Deferred map[hour.Hour]*Book `json:"deferred,omitempty"`
 	// Stale is files that were too old for their own hours. The next hour to close lists them.
 	Stale []wire.File `json:"stale"`
 	// Checking is the revisions that are ready and have no verdict. Their hours get no other until then.
@@ -71,6 +78,9 @@ type State struct {
 	// Commands are those not yet carried out, in order.
 	Commands []wire.Command `json:"commands"`
 	Outcomes []wire.Outcome `json:"outcomes"`
+	Notices  []wire.Notice  `json:"notices"`
+	// Purged is the latest hour that retention has purged. No record lands in it or before it.
+	Purged *hour.Hour `json:"purged,omitempty"`
 }
 
 // work is what is still to be done for an hour.
@@ -101,7 +111,6 @@ func (w *work) messages() (n int64) {
 // New returns a Machine that goes on from a stored state, or with nil starts at the origin.
 func New(settings Settings, state *State, world World) *Machine {
 	m := &Machine{Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}, results: map[hour.Hour][]event.Check{}}
-	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}}
 	if state == nil {
 		m.state = &State{Hours: map[hour.Hour]*work{}, Hosts: map[string]*host{}, Checking: map[hour.Hour]int{}}
 		for _, start := range settings.Origin.Start {
@@ -109,6 +118,10 @@ func New(settings Settings, state *State, world World) *Machine {
 			m.notePartialStart(start)
 		}
 	}
+	if m.state.Deferred == nil {
+		m.state.Deferred = map[hour.Hour]*Book{}
+	}
+	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}, deferred: m.state.Deferred, maxStreams: m.Source.Limits.Hosts}
 	return m
 }
 
@@ -128,7 +141,7 @@ func (m *Machine) window() hour.Hour { return hour.In(m.Source.Readiness.ReopenW
 
 // tooOld reports whether an hour can no longer be reopened.
 func (m *Machine) tooOld(h hour.Hour) bool {
-	return !m.Whole && m.state.Started && h < m.state.Next-1-m.window()
+	return !m.Whole && m.state.Started && (h < m.state.Next-1-m.window() || m.state.Purged != nil && h <= *m.state.Purged)
 }
 
 // isFinal reports whether no hour up to this one can be revised. One that is too old still can be,

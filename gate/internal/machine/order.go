@@ -95,7 +95,7 @@ func (m *Machine) discard(h, first hour.Hour) {
 	for _, f := range w.Staged {
 		m.state.Stale = append(m.state.Stale, m.quarantine(f, first))
 	}
-	m.books.held[h] = &shelved{book: &Book{}, changed: true}
+	m.books.erase(h)
 	for name, o := range m.state.Hosts {
 		if o.lastHour() <= h {
 			delete(m.state.Hosts, name)

@@ -16,6 +16,9 @@ type partition struct {
 	Time int64 `json:"time"`
 	// Report is the furthest one from the cursor; nil until there is one.
 	Report *wire.Report `json:"report,omitempty"`
+	// Adrift is where the consumer is, if that does not follow on from the cursor: commits were lost.
+	// The partition's time then stands still until an operator runs resync.
+	Adrift *wire.Position `json:"adrift,omitempty"`
 }
 
 // partition returns a partition, adding it if it is new.

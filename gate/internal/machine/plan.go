@@ -25,7 +25,7 @@ type Move struct {
 	To   string `json:"to"`
 }
 
-// Publication makes an hour's folder, tables and flags match a manifest.
+// Publication makes an hour's folder, tables and flags match a manifest, which may say that it is purged.
 type Publication struct {
 	Manifest *wire.Manifest `json:"manifest"`
 	Moves    []Move         `json:"moves,omitempty"`
@@ -47,7 +47,7 @@ const saveEvery = 5 * time.Minute
 func (m *Machine) Step(now time.Time) (*Plan, error) {
 	plan := &Plan{}
 	commands := len(m.state.Commands)
-	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext} {
+	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext, m.purgeNext} {
 		if plan.Publish != nil {
 			break
 		}
@@ -55,12 +55,16 @@ func (m *Machine) Step(now time.Time) (*Plan, error) {
 			return nil, err
 		}
 	}
+	crowded := m.Crowded()
+	if err := m.books.settle(); err != nil {
+		return nil, err
+	}
 	m.books.trim()
 	wait := saveEvery
 	if len(m.moves) > 0 {
 		wait = min(wait, m.Source.Readiness.IdleAfter/2)
 	}
-	if plan.Publish == nil && len(m.state.Commands) == commands && !m.Crowded() && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
+	if plan.Publish == nil && len(m.state.Commands) == commands && !crowded && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
 		return nil, nil
 	}
 	return m.complete(plan), nil

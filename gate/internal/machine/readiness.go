@@ -82,18 +82,28 @@ func (m *Machine) waitsForHosts(h hour.Hour, sourceTime int64) (waits []string, 
 		}
 	}
 	waits = firstFew(waits, "host")
-	s, err := m.survey(h)
+	s, err := m.surveyToWaitOn(h, sourceTime)
 	if err != nil {
 		return nil, err
 	}
-	if holes, deadline := s.holesAfter(sourceTime); holes > m.tolerated(s) {
+	if holes, deadline, byHost := s.holesAfter(sourceTime); holes > m.tolerated(s) {
 		waits = append(waits, fmt.Sprintf("%s missing, more than the %d tolerated (%s); they are waited for until the source's time is %s",
-			words.Count(holes, "number"), m.tolerated(s), words.Hosts(worst(s.holesOf)), words.Second(deadline)))
+			words.Count(holes, "number"), m.tolerated(s), words.Hosts(worst(byHost)), words.Second(deadline)))
 	}
 	if n := m.uncommitted(h); n > m.tolerated(s) && sourceTime < h.End()+m.maxWait() {
 		waits = append(waits, fmt.Sprintf("%s of the hour came late and await a commit", words.Count(n, "record")))
 	}
 	return waits, nil
+}
+
+// surveyToWaitOn makes do with an outdated survey for as long as it holds the hour open.
+func (m *Machine) surveyToWaitOn(h hour.Hour, sourceTime int64) (*survey, error) {
+	if s := m.surveys[h]; s != nil {
+		if holes, _, _ := s.holesAfter(sourceTime); holes > m.tolerated(s) {
+			return s, nil
+		}
+	}
+	return m.survey(h)
 }
 
 func firstFew(waits []string, noun string) []string {
@@ -116,7 +126,7 @@ func (m *Machine) uncommitted(h hour.Hour) (n int64) {
 
 // basis says what was given up for an hour to be ready.
 func (m *Machine) basis(h hour.Hour, s *survey, sourceTime int64) event.Basis {
-	holes, _ := s.holesAfter(math.MinInt64)
+	holes, _, _ := s.holesAfter(math.MinInt64)
 	missing := max(holes, m.uncommitted(h))
 	givenUp := missing > m.tolerated(s) || !m.Whole && sourceTime < m.mark(h)
 	for _, a := range m.absentees(h) {
@@ -163,5 +173,9 @@ func (m *Machine) closeNext(plan *Plan, now time.Time) error {
 	if waits, err := m.waits(h); len(waits) > 0 || err != nil {
 		return err
 	}
-	return m.close(plan, h, now)
+	if err := m.close(plan, h, now); err != nil {
+		return err
+	}
+	m.forgetFlood(h, plan.Publish.Manifest.Findings)
+	return nil
 }

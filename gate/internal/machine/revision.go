@@ -105,6 +105,7 @@ func (m *Machine) waitBeforeRevising(h hour.Hour) (time.Duration, error) {
 
 // revise publishes everything committed for an hour as its next revision.
 func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause wire.Cause, now time.Time) error {
+	m.expired = nil // This hour may be new among them.
 	w := m.workOn(h)
 	book, err := m.books.write(h)
 	if err != nil {

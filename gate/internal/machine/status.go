@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -22,6 +23,10 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 	if m.endsErr != nil {
 		s.Problems = append(s.Problems, m.endsErr.Error())
 	}
+	if err := m.Blocked(); err != nil {
+		s.Problems = append(s.Problems, err.Error())
+	}
+	s.Notices = slices.DeleteFunc(slices.Clone(m.state.Notices), func(n wire.Notice) bool { return now.Sub(n.At) > 7*24*time.Hour })
 	var unreported []string
 	for _, p := range m.state.Partitions {
 		ps := wire.PartitionStatus{Partition: p.Partition, Committed: p.Offset, Read: p.read(), End: p.read(), Time: utc(p.latestTime()), Quiet: m.isQuiet(p)}
@@ -30,6 +35,9 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 			if now.Sub(r.At) > time.Minute {
 				unreported = append(unreported, fmt.Sprintf("partition %s has not reported since %s: it has no consumer, or its brokers cannot be reached", p.Label(), words.Second(r.At.Unix())))
 			}
+		}
+		if p.Adrift != nil {
+			ps.Resync = new(p.Position)
 		}
 		s.Partitions = append(s.Partitions, ps)
 	}
@@ -53,6 +61,27 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 		}
 	}
 	return s, err
+}
+
+// Blocked returns what only an operator can put right, if anything.
+func (m *Machine) Blocked() error {
+	var adrift []string
+	for _, p := range m.state.Partitions {
+		if p.Adrift != nil {
+			adrift = append(adrift, fmt.Sprintf("%s is known up to offset %d", p.Label(), p.Offset))
+		}
+	}
+	if len(adrift) == 0 {
+		return nil
+	}
+	return fmt.Errorf("commits are missing from %s, and later ones do not follow on (%s); run `hourgate resync %s` to import from there again",
+		m.Names.CommitsTopic(), strings.Join(firstFew(adrift, "partition"), ", "), m.Source.Name)
+}
+
+func (m *Machine) notice(text string, now time.Time) {
+	const kept = 20
+	m.state.Notices = append(m.state.Notices, wire.Notice{At: now.UTC(), Text: text})
+	m.state.Notices = m.state.Notices[max(0, len(m.state.Notices)-kept):]
 }
 
 func (m *Machine) committed(h hour.Hour) int64 {

@@ -16,24 +16,30 @@ type survey struct {
 	Figures
 	totals   event.Stats
 	findings wire.Findings
-	// holes is the numbers missing from the hour or the first half of its grace, by the source's
-	// time at which they are given up. holesOf is the same by host.
-	holes   map[int64]int64
-	holesOf map[string]int64
+	// holes is the numbers missing from the hour or the first half of its grace, by host.
+	holes map[string]*holes
+	// outdated says that records have come since, though none that could fill those holes.
+	outdated bool
+}
+
+type holes struct {
+	first, last uint64
+	// counts is by the source's time at which they are given up.
+	counts map[int64]int64
 }
 
 // maxGaps is how many of an hour's gaps are listed: the largest.
 const maxGaps = 10_000
 
 func (m *Machine) survey(h hour.Hour) (*survey, error) {
-	if s := m.surveys[h]; s != nil {
+	if s := m.surveys[h]; s != nil && !s.outdated {
 		return s, nil
 	}
 	book, err := m.books.read(h)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{holes: map[int64]int64{}, holesOf: map[string]int64{}}
+	s := &survey{holes: map[string]*holes{}}
 	for _, name := range m.hostsAround(h, book) {
 		around, err := m.context(name, h)
 		if err != nil {
@@ -41,13 +47,15 @@ func (m *Machine) survey(h hour.Hour) (*survey, error) {
 		}
 		s.Rows = append(s.Rows, stats.Measure(name, h.Start(), &book.Sets, around, func(g stats.Gap) {
 			if g.To >= h.Start() && g.From < h.End()+m.grace()/2 {
-				at := m.givenUpAt(g.To, h)
-				s.holes[at], s.holesOf[name] = stats.Sum(s.holes[at], g.Count()), stats.Sum(s.holesOf[name], g.Count())
+				s.await(g, m.givenUpAt(g.To, h))
 			}
 			if share := g.Between(h.Start(), h.End()); share > 0 {
 				s.list(g, share)
 			}
 		})...)
+		if o := m.state.Hosts[name]; (o == nil || o.Stranger) && book.Sets.RowsOf(name) == 1 {
+			s.findings.Strangers++
+		}
 		m.books.trim()
 	}
 	s.keepLargestGaps()
@@ -57,6 +65,35 @@ func (m *Machine) survey(h hour.Hour) (*survey, error) {
 	s.sum(book)
 	m.surveys[h] = s
 	return s, nil
+}
+
+// outdateSurveys keeps a survey that later records cannot mend. While an hour waits for holes, each
+// commit of the next one would otherwise have them all counted again.
+func (m *Machine) outdateSurveys(in hour.Hour, sets *stats.Sets) {
+	for h, s := range m.surveys {
+		if s.outdated = true; in <= h || m.isReady(h) || s.mayBeFilledBy(sets) {
+			delete(m.surveys, h)
+		}
+	}
+}
+
+func (s *survey) mayBeFilledBy(sets *stats.Sets) bool {
+	for name, o := range s.holes {
+		if sets.MayHold(name, o.first, o.last) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *survey) await(g stats.Gap, deadline int64) {
+	o := s.holes[g.Host]
+	if o == nil {
+		o = &holes{first: g.First, counts: map[int64]int64{}}
+		s.holes[g.Host] = o
+	}
+	o.first, o.last = min(o.first, g.First), max(o.last, g.Last)
+	o.counts[deadline] = stats.Sum(o.counts[deadline], g.Count())
 }
 
 // hostsAround returns the hosts with records in the hour, or on both sides of it.
@@ -109,6 +146,13 @@ func (s *survey) keepLargestGaps() {
 
 func (s *survey) sum(book *Book) {
 	t, missing, present := &s.totals, map[string]int64{}, map[string]bool{}
+	s.findings.Unmeasured = book.Unmeasured
+	s.Rows = slices.DeleteFunc(s.Rows, func(r stats.Row) bool {
+		if r.TooManyRuns {
+			s.findings.Unmeasured += r.CountActual
+		}
+		return r.TooManyRuns
+	})
 	for _, r := range s.Rows {
 		t.CountActual += r.CountActual
 		t.CountExpected = stats.Sum(t.CountExpected, r.CountExpected)
@@ -133,7 +177,7 @@ func (s *survey) sum(book *Book) {
 	t.PercentLost = stats.Percent(t.CountLost, t.CountExpected)
 	t.PercentMissing = stats.Percent(t.CountMissing, t.CountUnique+t.CountMissing)
 	t.CountMalformed, t.Hosts = book.Malformed, int64(len(present))
-	s.findings.Unmeasured, s.findings.Losers = book.Unmeasured, worst(missing)
+	s.findings.Losers = worst(missing)
 }
 
 // worst returns the few hosts with the largest counts.
@@ -149,11 +193,14 @@ func worst(counts map[string]int64) []wire.HostCount {
 }
 
 // holesAfter returns how many missing numbers are still waited for at a time of the source.
-func (s *survey) holesAfter(sourceTime int64) (count, lastDeadline int64) {
-	for deadline, n := range s.holes {
-		if deadline > sourceTime {
-			count, lastDeadline = stats.Sum(count, n), max(lastDeadline, deadline)
+func (s *survey) holesAfter(sourceTime int64) (count, lastDeadline int64, byHost map[string]int64) {
+	byHost = map[string]int64{}
+	for name, o := range s.holes {
+		for deadline, n := range o.counts {
+			if deadline > sourceTime {
+				count, lastDeadline, byHost[name] = stats.Sum(count, n), max(lastDeadline, deadline), stats.Sum(byHost[name], n)
+			}
 		}
 	}
-	return count, lastDeadline
+	return count, lastDeadline, byHost
 }

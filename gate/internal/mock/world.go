@@ -90,6 +90,11 @@ func (w *World) Manifest(h hour.Hour) (m *wire.Manifest, err error) {
 	return m, err
 }
 
+// Ready implements machine.World.
+func (w *World) Ready(first, last hour.Hour) ([]hour.Hour, error) {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.Manifests)), func(h hour.Hour) bool { return h < first || h > last }), nil
+}
+
 // Imported implements machine.World.
 func (w *World) Imported(h hour.Hour) (*event.Stats, error) { return w.History[h], nil }
 

@@ -54,7 +54,11 @@ func (p Publisher) Apply(plan *machine.Plan) error {
 	if plan.Publish == nil {
 		return nil
 	}
-	for _, step := range []func(*machine.Publication) error{p.lowerFlags, p.moveSegments, p.writeTables, p.writeManifest, p.raiseFlags} {
+	steps := []func(*machine.Publication) error{p.lowerFlags, p.moveSegments, p.writeTables, p.writeManifest, p.raiseFlags}
+	if !plan.Publish.Manifest.PurgedAt.IsZero() {
+		steps = []func(*machine.Publication) error{p.writeManifest, p.purge}
+	}
+	for _, step := range steps {
 		if err := step(plan.Publish); err != nil {
 			return fmt.Errorf("publish %s, revision %d: %w", plan.Publish.Manifest.Hour, plan.Publish.Manifest.Revision, err)
 		}

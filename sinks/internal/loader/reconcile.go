@@ -17,7 +17,9 @@ type standing struct {
 	bad bool
 }
 
-func (s standing) forbids(l *lane) bool { return s.bad && l.When != config.WhenReady }
+func (s standing) purged() bool { return s.latest != nil && !s.latest.PurgedAt.IsZero() }
+
+func (s standing) forbids(l *lane) bool { return s.purged() || s.bad && l.When != config.WhenReady }
 
 func (s standing) allows(l *lane) bool {
 	return s.latest.Verdict() == event.Good || l.When == config.WhenReady
@@ -72,6 +74,7 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 
 	tried := r.Last() != nil
 	switch {
+	case s.purged():
 	case s.forbids(l) && tried && r.State != wire.LoadWithdrawn:
 		return o.withdraw(ctx, l, r)
 	case !s.allows(l), h < l.first && !tried:

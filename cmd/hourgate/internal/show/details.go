@@ -51,6 +51,9 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 		state = "ready, and has no verdict yet"
 	}
 	Line(w, "%s %s is %s (revision %d).", m.Source, m.Hour, state, m.Revision)
+	if !m.PurgedAt.IsZero() {
+		Line(w, "  Retention purged its files at %s.", m.PurgedAt.Format(time.RFC3339))
+	}
 	for _, kind := range []struct {
 		status event.Status
 		verb   string

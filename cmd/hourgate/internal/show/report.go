@@ -16,10 +16,11 @@ import (
 type Source struct {
 	Name string `json:"source"`
 	// UpdatedAt is when a gate last wrote its status; zero if none has.
-	UpdatedAt time.Time `json:"updated_at,omitzero"`
-	Stale     bool      `json:"stale"`
-	Problems  []string  `json:"problems,omitempty"`
-	Hours     []Hour    `json:"hours"`
+	UpdatedAt time.Time     `json:"updated_at,omitzero"`
+	Stale     bool          `json:"stale"`
+	Problems  []string      `json:"problems,omitempty"`
+	Notices   []wire.Notice `json:"notices,omitempty"`
+	Hours     []Hour        `json:"hours"`
 }
 
 // Hour is one hour. Its State is a verdict, open, or unknown.
@@ -98,7 +99,7 @@ func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error)
 	}
 	source := &Source{
 		Name: r.source.Name, UpdatedAt: status.UpdatedAt, Stale: catalog.Stale(status),
-		Problems: status.Problems, Hours: []Hour{},
+		Problems: status.Problems, Notices: status.Notices, Hours: []Hour{},
 	}
 	for _, h := range hours {
 		report, err := r.hour(status, h)

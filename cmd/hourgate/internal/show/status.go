@@ -21,6 +21,9 @@ func Table(w io.Writer, sources ...*Source) {
 			revision, missing, notes := "-", "-", h.WaitsFor[:min(1, len(h.WaitsFor)):min(1, len(h.WaitsFor))]
 			if m := h.Manifest; m != nil {
 				revision, missing = fmt.Sprint(m.Revision), fmt.Sprintf("%.2f%%", m.Stats.PercentMissing)
+				if !m.PurgedAt.IsZero() {
+					notes = append(notes, "purged")
+				}
 				for _, c := range m.Checks {
 					if c.Status != event.Pass && c.Status != event.Skipped {
 						notes = append(notes, fmt.Sprintf("%s: %s", c.Name, c.Status))
@@ -48,5 +51,8 @@ func warnings(w io.Writer, s *Source) {
 	}
 	for _, problem := range s.Problems {
 		Line(w, "%s: problem: %s", s.Name, problem)
+	}
+	for _, notice := range s.Notices {
+		Line(w, "%s: at %s, %s.", s.Name, notice.At.Format(time.RFC3339), notice.Text)
 	}
 }

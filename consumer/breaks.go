@@ -1,0 +1,59 @@
+package consumer
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// outOfRange acts at once, since a log that grew back past our offset would hide what happened.
+func (w *worker) outOfRange(ctx context.Context, cause error) error {
+	logs, err := w.Kafka.Logs(ctx, w.partition.Topic)
+	if err != nil {
+		return err
+	}
+	for _, log := range logs {
+		switch {
+		case log.Partition != w.partition || log.TopicID != w.reader.TopicID():
+		case w.reader.Next < log.Start:
+			to := w.committed
+			to.Offset = log.Start
+			return w.jump(ctx, to, fmt.Sprintf("offsets %d to %d of %s were deleted before they were read", w.reader.Next, log.Start-1, w.partition.Label()))
+		default:
+			// The broker cannot say where it cut. What was written after our last fetch is new for certain.
+			offset, err := w.Kafka.FirstAfter(ctx, w.partition, w.fetchedAt.Add(time.Second))
+			if err != nil {
+				return err
+			}
+			if offset < 0 {
+				offset = log.End
+			}
+			return w.truncated(ctx, min(offset, w.reader.Next))
+		}
+	}
+	return cause
+}
+
+func (w *worker) truncated(ctx context.Context, offset int64) error {
+	return w.jump(ctx, wire.Position{TopicID: w.committed.TopicID, Epoch: w.committed.Epoch + 1, Offset: offset},
+		fmt.Sprintf("the log of %s was truncated after it had been read to offset %d; reading went on at %d", w.partition.Label(), w.reader.Next, offset))
+}
+
+// jump commits what has been read, records the break so that the hours around it fail, and goes on.
+func (w *worker) jump(ctx context.Context, to wire.Position, why string) error {
+	if err := w.commit(ctx, w.reader.Next); err != nil {
+		return err
+	}
+	c := w.tally.Commit(time.Now())
+	c.To, c.Break = to, why
+	if err := w.send(ctx, &wire.Message{Commit: c, Notice: why}, -1); err != nil {
+		return err
+	}
+	w.Log.Error("break in the offsets; the hours around it will fail coverage", "cause", why)
+	w.tally = tally.New(w.Source, c.Time, w.Whole)
+	w.reader.Next, w.reader.LeaderEpoch = to.Offset, -1
+	return nil
+}
