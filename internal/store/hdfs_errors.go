@@ -45,8 +45,8 @@ func (s *hdfsStore) failure(op, name string, err error) error {
 
 // refusal words the failure of a first connection.
 func refusal(err error) error {
-	if remote, ok := errors.AsType[hdfsError](err); ok && strings.Contains(remote.Message(), "SIMPLE authentication is not enabled") {
-		return errors.New("the namenode asks for Kerberos; set HADOOP_CONF_DIR to the cluster's configuration")
+	if strings.Contains(err.Error(), "unexpected sequence number") { // All that the library says of a refused greeting.
+		return errors.New("the namenode refused the client; if it uses Kerberos, set HADOOP_CONF_DIR to the cluster's configuration")
 	}
 	return firstLine(err)
 }
