@@ -19,7 +19,7 @@ type host struct {
 	Latest int64 `json:"latest"`
 	// Usual is its share, from 0 to 1, of the last hour that it saw out.
 	Usual float64 `json:"usual"`
-	// Stranger says that it has had one record only. It is not waited for, and never silent.
+	// Stranger says that it has had one record only. It is missed for two hours at most.
 	Stranger bool `json:"stranger,omitempty"`
 }
 
@@ -127,13 +127,17 @@ type absentee struct {
 	*host
 }
 
-// absentees returns the hosts that had records in an hour or the one before, and not since.
+// absentees returns the hosts that had records in an hour or the one before, and not since. It
+// leaves out a flood of strangers.
 func (m *Machine) absentees(h hour.Hour) []absentee {
 	var found []absentee
 	for name, o := range m.state.Hosts {
-		if !o.Stranger && o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
+		if o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
 			found = append(found, absentee{name, o})
 		}
+	}
+	if regulars := slices.DeleteFunc(slices.Clone(found), func(a absentee) bool { return a.Stranger }); len(found)-len(regulars) > check.MaxStrangers {
+		found = regulars
 	}
 	slices.SortFunc(found, func(a, b absentee) int { return cmp.Compare(a.name, b.name) })
 	return found
@@ -147,8 +151,12 @@ func (m *Machine) givenUpAt(wentMissing int64, h hour.Hour) int64 {
 // silentHosts returns the known hosts that have no record in an hour, or stopped before its end.
 func (m *Machine) silentHosts(h hour.Hour, sourceTime int64) []string {
 	var silent []string
+	awaited := map[string]bool{}
+	for _, a := range m.absentees(h) {
+		awaited[a.name] = true
+	}
 	for name, o := range m.state.Hosts {
-		if o.Stranger || o.Present[0][0] > h {
+		if o.Stranger && !awaited[name] || o.Present[0][0] > h {
 			continue
 		}
 		// Where the whole source stopped, a host that stopped with it is not singled out.
