@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Narrow a run with, for example: make test-real PACKAGES=./internal/store
 PACKAGES ?= ./...
 
-.PHONY: build demo test test-real simulate bench bench-gate lint
+.PHONY: build demo test test-real simulate bench bench-gate scale lint
 
 build:
 	go build -o bin/hourgate ./cmd/hourgate
@@ -32,6 +32,11 @@ bench:
 bench-gate:
 	go test -run '^$$' -bench LargeHour -benchtime 1x -timeout 30m ./gate/internal/machine
 	go test -run '^$$' -bench Month -benchtime 1x ./gate/internal/machine
+
+# See docs/performance.md. For example: make scale SCALE='-only wild'
+scale: build
+	go build -o bin/scale ./internal/scale
+	deployments/local/with-cluster.sh bin/scale $(SCALE)
 
 lint:
 	.ci/lint
