@@ -47,23 +47,11 @@ type SASL struct {
 	Keytab    string `yaml:"keytab"`
 	// Service is the first part of the brokers' principals (default kafka).
 	Service string `yaml:"service"`
-
-	fromEnv func() string // A function, so that printing the configuration cannot show it.
 }
 
-// takePassword moves the password out of the environment, which child processes inherit.
-func (s *SASL) takePassword() error {
-	if s == nil || s.PasswordEnv == "" {
-		return nil
-	}
-	password := os.Getenv(s.PasswordEnv)
-	s.fromEnv = func() string { return password }
-	return os.Unsetenv(s.PasswordEnv)
-}
-
-// Password returns what the file holds now, or what the variable held at Load.
+// Password returns what the file or the variable holds now.
 func (s *SASL) Password() (string, error) {
-	var password string
+	password := os.Getenv(s.PasswordEnv)
 	// The variable's name is not quoted: it may be the password, put there by mistake.
 	empty := "kafka.sasl.password_env names a variable that is empty or not set"
 	if s.PasswordFile != "" {
@@ -72,8 +60,6 @@ func (s *SASL) Password() (string, error) {
 			return "", err
 		}
 		password, empty = string(text), "kafka.sasl.password_file: "+s.PasswordFile+" is empty"
-	} else if s.fromEnv != nil {
-		password = s.fromEnv()
 	}
 	switch password = strings.TrimRight(password, "\r\n"); {
 	case password == "":

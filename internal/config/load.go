@@ -16,7 +16,7 @@ import (
 // MaxFileSize is the largest configuration that is read.
 const MaxFileSize = 1 << 20
 
-// Load reads and validates a file, and takes the secrets that it names out of the environment.
+// Load reads and validates a file.
 func Load(path string) (*Config, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -27,11 +27,7 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	c, err := Parse(path, data)
-	if err != nil {
-		return nil, err
-	}
-	return c, c.Kafka.SASL.takePassword()
+	return Parse(path, data)
 }
 
 // Parse reads and validates a document. An error is one line, which begins with name and the line
