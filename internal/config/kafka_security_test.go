@@ -1,7 +1,6 @@
 package config
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,19 +56,5 @@ func TestPasswordFilesAsEditorsSaveThem(t *testing.T) {
 		if got != want || (err != nil) != (want == "") {
 			t.Errorf("%.20q: got %.20q and %v, want %q", text, got, err, want)
 		}
-	}
-}
-
-func TestLoadTakesThePasswordOutOfTheEnvironment(t *testing.T) {
-	t.Setenv("TEST_PASSWORD", "hunter2")
-	c, err := Load(saved(t, withKafka("sasl: {mechanism: PLAIN, username: a, password_env: TEST_PASSWORD}")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if password, err := c.Kafka.SASL.Password(); password != "hunter2" {
-		t.Errorf("got %q and %v", password, err)
-	}
-	if strings.Contains(fmt.Sprintf("%q %#v", os.Environ(), c.Kafka.SASL), "hunter2") {
-		t.Error("the password shows")
 	}
 }

@@ -74,7 +74,15 @@ func (k *kerberosLogin) logIn() error {
 		return fmt.Errorf("kafka.sasl.keytab: %s is not a keytab", k.config.Keytab)
 	}
 	name, realm, _ := strings.Cut(k.config.Principal, "@")
-	fresh := client.NewWithKeytab(name, cmp.Or(realm, realms.LibDefaults.DefaultRealm), keys, realms, client.DisablePAFXFAST(true))
+	realm = cmp.Or(realm, realms.LibDefaults.DefaultRealm)
+	held := false
+	for _, entry := range keys.Entries {
+		held = held || entry.Principal.String() == name+"@"+realm
+	}
+	if !held {
+		return fmt.Errorf("kafka.sasl.keytab: %s has no key for %s@%s; klist -k lists its principals", k.config.Keytab, name, realm)
+	}
+	fresh := client.NewWithKeytab(name, realm, keys, realms, client.DisablePAFXFAST(true))
 	if err := fresh.Login(); err != nil {
 		return fmt.Errorf("log in to Kerberos as %s with keytab %s: %w", k.config.Principal, k.config.Keytab, err)
 	}

@@ -112,7 +112,6 @@ func explain(cfg config.Kafka, err error) error {
 	_, misnamed := errors.AsType[x509.HostnameError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	network, _ := errors.AsType[*net.OpError](err)
-	_, cutOff := errors.AsType[*kgo.ErrFirstReadEOF](err)
 	var cause string
 	switch {
 	case untrusted:
@@ -129,8 +128,11 @@ func explain(cfg config.Kafka, err error) error {
 		cause = fmt.Sprintf("the broker refused the password of user %q", cfg.SASL.Username)
 	case notTLS, errors.Is(err, errNoHandshake):
 		cause = "kafka.tls is set, and this port does not seem to use TLS"
-	case !cfg.TLS.On() && cutOff && strings.Contains(err.Error(), "TLS"):
+	// The library tells these apart only in its text.
+	case !cfg.TLS.On() && (strings.Contains(err.Error(), "is TLS missing") || strings.Contains(err.Error(), "tls alert")):
 		cause = "kafka.tls is not set, and this port seems to need it"
+	case cfg.SASL == nil && strings.Contains(err.Error(), "is SASL missing"):
+		cause = "kafka.sasl is not set, and this port seems to need it"
 	default:
 		return err
 	}
