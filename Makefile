@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 # Narrow a run with, for example: make test-real PACKAGES=./internal/store
 PACKAGES ?= ./...
 
-.PHONY: build demo test test-real simulate bench bench-gate scale lint
+.PHONY: build demo test test-real chaos simulate bench bench-gate scale lint
 
 build:
 	go build -o bin/hourgate ./cmd/hourgate
@@ -18,6 +18,10 @@ test:
 # Against real Kafka and HDFS; see deployments/local/README.md.
 test-real:
 	deployments/local/with-cluster.sh go test -tags real -p 1 -parallel 4 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
+
+# See docs/chaos.md. For example: make chaos CHAOS='--seed 2'
+chaos:
+	python3 -Bu deployments/chaos/chaos.py $(CHAOS)
 
 # See docs/simulation.md. For example: make simulate SIMULATE='-only stalls -v'
 simulate:
