@@ -26,7 +26,7 @@ const (
 	kerberosPort
 )
 
-const ticketSeconds = 8
+const kafkaTicketSeconds = 8
 
 // secureBroker is a real broker that allows a user nothing without an ACL, and its KDC.
 type secureBroker struct {
@@ -42,7 +42,7 @@ func startSecureBroker(t *testing.T) *secureBroker {
 	t.Cleanup(func() { b.kdc(t, "stop") })
 	b.kdc(t, "start")
 	b.kdc(t, "add", "kafka/127.0.0.1", b.file("kafka.keytab"))
-	b.kdc(t, "add", "gssapi", b.file("gssapi.keytab"), strconv.Itoa(ticketSeconds))
+	b.kdc(t, "add", "gssapi", b.file("gssapi.keytab"), strconv.Itoa(kafkaTicketSeconds))
 	t.Setenv("KRB5_CONFIG", b.file("krb5.conf"))
 
 	log, err := os.Create(b.file("kafka.log"))

@@ -83,7 +83,7 @@ func (b *secureBroker) overKerberos(r *rig) {
 	// Asleep, the daemon renews nothing. Its tickets expire and its keys are replaced.
 	tickets := func() int { return strings.Count(b.read(r.T, "log"), "gssapi@HOURGATE.TEST for kafka/") }
 	daemon.signal(syscall.SIGSTOP)
-	expired := time.Now().Add((ticketSeconds + 1) * time.Second)
+	expired := time.Now().Add((kafkaTicketSeconds + 1) * time.Second)
 	must(r, os.Remove(b.file("gssapi.keytab")))
 	b.kdc(r.T, "run", "kadmin.local", "ktadd", "-k", b.file("gssapi.keytab"), "gssapi")
 	testenv.Eventually(r, "the tickets expire", func() bool { return time.Now().After(expired) })
@@ -93,7 +93,7 @@ func (b *secureBroker) overKerberos(r *rig) {
 	r.send(fleet{372, 372, 372}.records(at(h0, 62), at(h0, 122))...)
 	r.good(h0+1, 1080)
 	// It has joined its groups and claimed its partitions again, over dozens of connections.
-	if issued := tickets() - before; issued < 1 || issued > 2+int(time.Since(expired).Seconds())/(ticketSeconds/2) {
+	if issued := tickets() - before; issued < 1 || issued > 2+int(time.Since(expired).Seconds())/(kafkaTicketSeconds/2) {
 		r.Errorf("%d tickets were issued in %s", issued, time.Since(expired))
 	}
 }
