@@ -49,7 +49,7 @@ func saved(t *testing.T, content []byte) string {
 
 func TestPasswordFilesAsEditorsSaveThem(t *testing.T) {
 	for text, want := range map[string]string{
-		"p w ": "p w ", "pw\n": "pw", "\ufeffpw\r\n": "pw", "\xff\xfep\x00w\x00\r\x00\n\x00": "pw",
+		"p w \n": "p w ", "pw": "pw", "\ufeffpw\r\n": "pw", "\xff\xfep\x00w\x00\r\x00\n\x00": "pw",
 		"\n": "", "user\npw\n": "", strings.Repeat("p", maxCredentialSize+1): "",
 	} {
 		got, err := (&SASL{PasswordFile: saved(t, []byte(text))}).Password()
