@@ -140,9 +140,9 @@ func (b *secureBroker) mistakes(r *rig) {
 		{saslTLSPort, b.tls() + login(r.T, "PLAIN", "plain", "wrong-secret"), `password of user "plain"`},
 		{saslTLSPort, b.tls() + login(r.T, "SCRAM-SHA-512", "nobody", "wrong-secret"), `password of user "nobody"`},
 		{kerberosPort, login(r.T, "PLAIN", "plain", "plain-secret"), "does not offer kafka.sasl.mechanism PLAIN"},
-		{kerberosPort, gssapi("other", "absent", ""), "kafka.sasl.keytab: open"},
-		{kerberosPort, gssapi("other", "krb5.conf", ""), "is not a keytab"},
-		{kerberosPort, gssapi("other", "kafka.keytab", ""), "has no key for other@HOURGATE.TEST"},
+		{kerberosPort, gssapi("other", "absent", ""), "read the Kerberos keytab: open"},
+		{kerberosPort, gssapi("other", "krb5.conf", ""), "is not a Kerberos keytab"},
+		{kerberosPort, gssapi("other", "kafka.keytab", ""), "set kafka.sasl.principal to one that"},
 		{kerberosPort, gssapi("other", "other.keytab", ", service: kafak"), "ticket for service kafak"},
 	} {
 		r.brokers, r.kafka = b.address(c.listener), c.kafka

@@ -3,18 +3,14 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"strings"
 
 	"github.com/jcmturner/gokrb5/v8/client"
-	krb5 "github.com/jcmturner/gokrb5/v8/config"
-	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/twmb/franz-go/pkg/sasl"
 	"github.com/twmb/franz-go/pkg/sasl/kerberos"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/krb"
 )
 
 // kerberosLogin is one login, with its tickets, for all of a Cluster's clients.
@@ -60,31 +56,13 @@ func (k *kerberosLogin) Authenticate(ctx context.Context, broker string) (sasl.S
 
 // logIn keeps the old login if it fails, since that may hold good tickets for other brokers.
 func (k *kerberosLogin) logIn() error {
-	file := cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf")
-	realms, err := krb5.Load(file)
-	if _, harmless := errors.AsType[krb5.UnsupportedDirective](err); err != nil && !harmless {
-		return fmt.Errorf("read the Kerberos configuration (KRB5_CONFIG names another): %w", err)
-	}
-	data, err := os.ReadFile(k.config.Keytab)
+	conf, err := krb.Config()
 	if err != nil {
-		return fmt.Errorf("kafka.sasl.keytab: %w", err)
+		return err
 	}
-	keys := keytab.New()
-	if keys.Unmarshal(data) != nil { // Its error may quote the keys.
-		return fmt.Errorf("kafka.sasl.keytab: %s is not a keytab", k.config.Keytab)
-	}
-	name, realm, _ := strings.Cut(k.config.Principal, "@")
-	realm = cmp.Or(realm, realms.LibDefaults.DefaultRealm)
-	held := false
-	for _, entry := range keys.Entries {
-		held = held || entry.Principal.String() == name+"@"+realm
-	}
-	if !held {
-		return fmt.Errorf("kafka.sasl.keytab: %s has no key for %s@%s; klist -k lists its principals", k.config.Keytab, name, realm)
-	}
-	fresh := client.NewWithKeytab(name, realm, keys, realms, client.DisablePAFXFAST(true))
-	if err := fresh.Login(); err != nil {
-		return fmt.Errorf("log in to Kerberos as %s with keytab %s: %w", k.config.Principal, k.config.Keytab, err)
+	fresh, err := krb.LogIn(conf, k.config.Keytab, k.config.Principal, "kafka.sasl.principal")
+	if err != nil {
+		return err
 	}
 	if k.client != nil {
 		k.client.Destroy()

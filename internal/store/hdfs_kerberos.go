@@ -9,13 +9,12 @@ import (
 	"strings"
 	"time"
 
-	krb "github.com/jcmturner/gokrb5/v8/client"
+	krbclient "github.com/jcmturner/gokrb5/v8/client"
 	krbconfig "github.com/jcmturner/gokrb5/v8/config"
 	"github.com/jcmturner/gokrb5/v8/credentials"
-	"github.com/jcmturner/gokrb5/v8/keytab"
-	"github.com/jcmturner/gokrb5/v8/types"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/krb"
 )
 
 // identity says where Kerberos credentials come from. The zero value is the user's ticket cache.
@@ -32,21 +31,17 @@ type Option func(*identity)
 func WithKerberos(k *config.StorageKerberos) Option { return func(id *identity) { id.keytab = k } }
 
 // logIn reads its files anew each time, and so picks up a new keytab or a later kinit.
-func (id identity) logIn() (*krb.Client, error) {
-	conf, err := loadKrb5Conf()
+func (id identity) logIn() (*krbclient.Client, error) {
+	conf, err := krb.Config()
 	if err != nil {
 		return nil, err
 	}
 	if id.keytab == nil {
 		return useTickets(conf)
 	}
-	keys, err := os.ReadFile(id.keytab.Keytab)
-	if err == nil {
-		return useKeytab(conf, id.keytab, keys)
-	}
-	err = fmt.Errorf("read the Kerberos keytab: %s", err.Error()) // Wrapped, it would pass for an absent file in HDFS.
-	if !id.orTickets {
-		return nil, err
+	c, err := krb.LogIn(conf, id.keytab.Keytab, id.keytab.Principal, "storage.kerberos.principal")
+	if !id.orTickets || !errors.Is(err, krb.ErrUnreadable) {
+		return c, err
 	}
 	c, ticketErr := useTickets(conf)
 	if ticketErr != nil {
@@ -55,49 +50,7 @@ func (id identity) logIn() (*krb.Client, error) {
 	return c, nil
 }
 
-func loadKrb5Conf() (*krbconfig.Config, error) {
-	name := cmp.Or(os.Getenv("KRB5_CONFIG"), "/etc/krb5.conf")
-	conf, err := krbconfig.Load(name)
-	if _, harmless := errors.AsType[krbconfig.UnsupportedDirective](err); err != nil && !harmless {
-		return nil, fmt.Errorf("read the Kerberos configuration (KRB5_CONFIG): %w", err)
-	}
-	// Ask for tickets that cannot be renewed, so that the library logs in again instead. It would keep
-	// trying to renew one that expired while the KDC was away.
-	conf.LibDefaults.RenewLifetime = 0
-	conf.LibDefaults.KDCDefaultOptions = types.NewKrbFlags()
-	return conf, nil
-}
-
-func useKeytab(conf *krbconfig.Config, k *config.StorageKerberos, keys []byte) (*krb.Client, error) {
-	table := keytab.New()
-	if table.Unmarshal(keys) != nil || len(table.Entries) == 0 { // The library's error quotes the keys.
-		return nil, fmt.Errorf("%s is not a Kerberos keytab, or is cut short", k.Keytab)
-	}
-	var held []string
-	for _, entry := range table.Entries {
-		held = append(held, entry.Principal.String())
-	}
-	held = slices.Compact(slices.Sorted(slices.Values(held)))
-
-	principal := k.Principal
-	switch {
-	case principal == "" && len(held) == 1:
-		principal = held[0]
-	case principal != "" && !strings.Contains(principal, "@"):
-		principal += "@" + conf.LibDefaults.DefaultRealm
-	}
-	if !slices.Contains(held, principal) {
-		return nil, fmt.Errorf("set storage.kerberos.principal to one that %s holds: %.300s", k.Keytab, strings.Join(held, ", "))
-	}
-	name, realm, _ := strings.Cut(principal, "@")
-	c := krb.NewWithKeytab(name, realm, table, conf, krb.DisablePAFXFAST(true)) // Active Directory refuses FAST.
-	if err := c.Login(); err != nil {
-		return nil, fmt.Errorf("log in to Kerberos as %s with %s: %w", principal, k.Keytab, err)
-	}
-	return c, nil
-}
-
-func useTickets(conf *krbconfig.Config) (*krb.Client, error) {
+func useTickets(conf *krbconfig.Config) (*krbclient.Client, error) {
 	name := strings.TrimPrefix(cmp.Or(os.Getenv("KRB5CCNAME"), fmt.Sprintf("/tmp/krb5cc_%d", os.Getuid())), "FILE:")
 	c, err := readTickets(conf, name)
 	if err != nil {
@@ -107,7 +60,7 @@ func useTickets(conf *krbconfig.Config) (*krb.Client, error) {
 	return c, nil
 }
 
-func readTickets(conf *krbconfig.Config, name string) (c *krb.Client, err error) {
+func readTickets(conf *krbconfig.Config, name string) (c *krbclient.Client, err error) {
 	defer func() {
 		if recover() != nil { // The library reads past the end of a file that is empty or cut short.
 			err = errors.New("the file is damaged")
@@ -122,5 +75,5 @@ func readTickets(conf *krbconfig.Config, name string) (c *krb.Client, err error)
 	if !slices.ContainsFunc(cache.GetEntries(), func(t *credentials.Credential) bool { return t.EndTime.After(time.Now()) }) {
 		return nil, errors.New("it has expired")
 	}
-	return krb.NewFromCCache(cache, conf, krb.DisablePAFXFAST(true))
+	return krbclient.NewFromCCache(cache, conf, krbclient.DisablePAFXFAST(true))
 }
