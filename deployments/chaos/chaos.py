@@ -146,7 +146,7 @@ def main() -> int:
     parser.add_argument(
         "--faults", type=fault_counts, default=FULL, help="KIND=COUNT,…"
     )
-    parser.add_argument("--port", type=int, default=19500, help="the first of 64 ports")
+    parser.add_argument("--port", type=int, default=19500, help="the first of 60 ports")
     parser.add_argument("--settle", type=int, default=300, help="seconds to catch up")
     parser.add_argument("--patch", type=Path, help="applied to a copy of the source")
     parser.add_argument(

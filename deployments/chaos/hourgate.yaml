@@ -2,7 +2,7 @@
 name: $name
 kafka: {brokers: [$brokers], session_timeout: 3s}
 storage: {root: "$root"}
-http: {listen: "$listen"}
+http: {listen: "127.0.0.1:0"}
 sources:
   - name: text
     topics: [$topic]

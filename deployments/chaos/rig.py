@@ -12,7 +12,7 @@ from string import Template
 HERE = Path(__file__).resolve().parent
 NAME = f"chaos-{secrets.token_hex(3)}"  # So that runs can share a cluster.
 TOPIC, PARTITIONS, EVENTS, ROOT = f"{NAME}.data", 3, f"{NAME}.events", f"/{NAME}"
-PORTS = 64  # The cluster's 60, then the instances'.
+PORTS = 60
 
 
 class Cluster:
@@ -65,7 +65,6 @@ class Instance:
                 topic=TOPIC,
                 brokers=cluster.brokers,
                 root=f"hdfs://127.0.0.1:{cluster.port}{ROOT}",
-                listen=f"127.0.0.1:{cluster.port + 60 + number}",
             )
         )
         self.command = [str(binary), "run", "--config", str(config)]
