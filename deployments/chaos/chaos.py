@@ -21,7 +21,7 @@ from rig import EVENTS, HERE, Cluster, Instance
 from services import Hdfs, Unavailable
 from watch import Watcher
 
-FULL = "kill=65,pause=42,term=32,cut=59,broker=4,datanode=5,namenode=3"
+FULL = "kill=75,pause=50,term=35,cut=68,broker=4,datanode=5,namenode=3"
 
 
 def fault_counts(text: str) -> Counter[str]:
