@@ -137,9 +137,9 @@ func silentHosts(t config.Threshold, m *wire.Manifest) event.Check {
 	if found.SilentCount == 0 {
 		return graded("silent_hosts", t, 0, "no host is silent")
 	}
-	names := make([]string, min(len(m.SilentHosts), few))
-	for i := range names {
-		names[i] = words.Host(m.SilentHosts[i])
+	var names []string
+	for _, name := range m.SilentHosts[:min(len(m.SilentHosts), few)] {
+		names = append(names, words.Host(name))
 	}
 	if more := found.SilentCount - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))

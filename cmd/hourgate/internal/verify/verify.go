@@ -64,11 +64,12 @@ func Run(ctx context.Context, c catalog.Catalog, source *config.Source, first, l
 		return nil, fmt.Errorf("the range has %d hours, and the most is %d: verify it in parts", last-first+1, MaxHours)
 	}
 	origin, err := wire.Load[wire.Origin](c.Store, path.Join(c.Names.Origin(), "origin.json"))
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if origin == nil {
+	case origin == nil:
 		return nil, fmt.Errorf("source %s has never run in storage root %s", source.Name, c.Store.URL("."))
-	} else if origin.Fields != source.Fields || origin.Path != source.Path {
+	case origin.Fields != source.Fields || origin.Path != source.Path:
 		return nil, fmt.Errorf("source %s was landed with fields %+v and path %s, and the configuration has others", source.Name, origin.Fields, origin.Path)
 	}
 	v := &verifier{Catalog: c, source: source, origin: origin}
