@@ -25,6 +25,7 @@ type oneFile struct {
 	createErr error
 	file      *file
 	creates   int
+	removals  int
 }
 
 type file struct {
@@ -35,6 +36,11 @@ type file struct {
 }
 
 func newStore() *oneFile { return &oneFile{file: &file{}} }
+
+func (s *oneFile) RemoveAll(string) error {
+	s.removals++
+	return nil
+}
 
 func (s *oneFile) Create(string) (store.Writer, error) {
 	if s.createErr != nil {
@@ -224,7 +230,7 @@ func TestAFailingStoreNeverGivesADescribedFile(t *testing.T) {
 				t.Errorf("%s, %d lines: got %+v, %v", step, len(lines), described, err)
 			}
 			w.Abandon()
-			if s.file.closed || s.file.abandoned != (s.creates > 0) || w.Memory() != 0 {
+			if s.file.closed || s.file.abandoned != (s.creates > 0) || s.removals != s.creates || w.Memory() != 0 {
 				t.Errorf("%s, %d lines: closed %t, abandoned %t, memory %d", step, len(lines), s.file.closed, s.file.abandoned, w.Memory())
 			}
 		}
