@@ -3,28 +3,34 @@ package sinks
 import (
 	"context"
 	"os"
+	"path"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/sinks/internal/jobs"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
-	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
+
+var types = map[string]launcher.Type{
+	config.Refine:  jobs.Refine,
+	config.Command: jobs.Command,
+}
 
 // Launch is the body of the hidden command `hourgate launch`, which Run starts for each attempt. It
 // reads a job on standard input, and nothing else may write to standard output.
-func Launch(ctx context.Context) error {
-	return launcher.Serve(ctx, os.Stdin, os.Stdout, map[string]launcher.Type{config.Refine: runRefine})
-}
+func Launch(ctx context.Context) error { return launcher.Serve(ctx, os.Stdin, os.Stdout, types) }
 
-func runRefine(ctx context.Context, job launcher.Job) (launcher.Result, error) {
-	s, err := store.Open(job.Root, store.WithKerberos(job.Kerberos))
-	if err != nil {
-		return launcher.Result{}, err
+// DryRun configures a job in a launcher, and returns the finished document or the reason to skip it.
+// It changes nothing, and needs no Kafka.
+func DryRun(ctx context.Context, env *role.Env, l *config.Loader, m *wire.Manifest) (any, error) {
+	job := launcher.NewJob(env, l, m, "")
+	if job.DryRun = true; l.OutputPath() != "" {
+		job.Dir = path.Join(env.Names.LoadWork(), "dry-run")
 	}
-	defer s.Close()
-	r, err := refine.Run(ctx, refine.Job{Store: s, Manifest: job.Manifest, Fields: job.Fields, Properties: job.Properties, Dir: job.Dir})
-	if err != nil {
-		return launcher.Result{}, err
+	result, err := launcher.Run(ctx, job, launcher.Watch{Log: os.Stderr})
+	if result.Skipped != "" {
+		return map[string]string{"skip": result.Skipped}, err
 	}
-	return launcher.Result{Counts: map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "odd": r.Odd}}, nil
+	return result.Document, err
 }

@@ -35,7 +35,7 @@ func rootCommand() *cobra.Command {
 		configCommand(g), statusCommand(g), eventsCommand(g), launchCommand())
 	root.AddCommand(gapsCommand(g), historyCommand(g), retireCommand(g), resyncCommand(g))
 	root.AddCommand(rulingCommands(g)...)
-	root.AddCommand(verifyCommand(g))
+	root.AddCommand(verifyCommand(g), rerunCommand(g))
 	root.AddCommand(sqlCommand(g), runQueryCommand())
 	return root
 }

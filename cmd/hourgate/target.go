@@ -1,12 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
 )
@@ -32,6 +35,34 @@ func (g *globals) target(name string, open func(string, ...store.Option) (store.
 		return nil, err
 	}
 	return &target{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, cfg, source}, nil
+}
+
+// loader finds one of the source's.
+func (t *target) loader(name string) (*config.Loader, error) {
+	if l := t.config.Loader(name); l != nil && l.Loads(t.source.Name) {
+		return l, nil
+	}
+	var names []string
+	for _, l := range t.config.LoadersOf(t.source.Name) {
+		names = append(names, l.Name)
+	}
+	return nil, fmt.Errorf("source %s has no loader %q; it has %s", t.source.Name, name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// parseHours reads HOUR or HOUR..HOUR.
+func parseHours(text string, most hour.Hour) (first, last hour.Hour, err error) {
+	from, to, isRange := strings.Cut(text, "..")
+	if first, err = hour.Parse(strings.TrimSpace(from)); err != nil || !isRange {
+		return first, first, err
+	}
+	switch last, err = hour.Parse(strings.TrimSpace(to)); {
+	case err != nil:
+	case last < first:
+		err = fmt.Errorf("the range ends at %s, before it begins at %s", last, first)
+	case last-first >= most:
+		err = fmt.Errorf("the range has %d hours, and the most is %d: take it in parts", last-first+1, most)
+	}
+	return first, last, err
 }
 
 // operands is cobra.ExactArgs with an error that shows the usage.

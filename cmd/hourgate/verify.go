@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/verify"
-	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -19,7 +17,7 @@ func verifyCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "verify SOURCE HOUR[..HOUR]", Short: "Read hours' files again, and recount them against their manifests", Args: operands(2)}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		first, last, err := parseHours(args[1])
+		first, last, err := parseHours(args[1], verify.MaxHours)
 		if err != nil {
 			return err
 		}
@@ -48,16 +46,6 @@ func verifyCommand(g *globals) *cobra.Command {
 		return nil
 	}
 	return cmd
-}
-
-// parseHours reads HOUR or HOUR..HOUR.
-func parseHours(text string) (first, last hour.Hour, err error) {
-	from, to, isRange := strings.Cut(text, "..")
-	if first, err = hour.Parse(strings.TrimSpace(from)); err != nil || !isRange {
-		return first, first, err
-	}
-	last, err = hour.Parse(strings.TrimSpace(to))
-	return first, last, err
 }
 
 func printVerified(results []*verify.Result) {

@@ -4,9 +4,11 @@ package child
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"time"
@@ -25,6 +27,8 @@ type Command struct {
 	// Env is the whole environment. Nil passes on this process's.
 	Env   []string
 	Stdin []byte
+	// Stdout and Stderr, if set, also get all that is printed, as it comes. They must not fail.
+	Stdout, Stderr io.Writer
 	// Scratch runs the program in an empty folder of its own, which is deleted afterwards. Otherwise
 	// it runs in this process's working directory.
 	Scratch bool
@@ -66,9 +70,8 @@ func Run(ctx context.Context, c Command) (Output, error) {
 		defer func() { _ = os.RemoveAll(cmd.Dir) }()
 	}
 
-	var stdout head
-	var stderr tail
-	err := runInGroup(cmd, &stdout, &stderr)
+	stdout, stderr := Head{Limit: MaxStdout}, Tail{Limit: MaxStderr}
+	err := runInGroup(cmd, io.MultiWriter(&stdout, cmp.Or(c.Stdout, io.Discard)), io.MultiWriter(&stderr, cmp.Or(c.Stderr, io.Discard)))
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // It succeeded without reading all its input.
 		err = nil
@@ -77,10 +80,10 @@ func Run(ctx context.Context, c Command) (Output, error) {
 	case limited.Err() != nil:
 		err = fmt.Errorf("%w after %s", ErrTimeout, c.Timeout)
 	}
-	return Output{Stdout: stdout.kept, Truncated: stdout.truncated, Stderr: stderr.kept}, err
+	return Output{Stdout: stdout.Kept, Truncated: stdout.Truncated, Stderr: stderr.Bytes()}, err
 }
 
-func runInGroup(cmd *exec.Cmd, stdout *head, stderr *tail) error {
+func runInGroup(cmd *exec.Cmd, stdout, stderr io.Writer) error {
 	// With pipes of our own, Wait returns when the program exits, whoever else holds them.
 	out, err := newPipe(stdout)
 	if err != nil {

@@ -1,8 +1,10 @@
 package child
 
 import (
+	"bytes"
 	"io"
 	"os"
+	"sync"
 	"time"
 )
 
@@ -12,24 +14,40 @@ const (
 	MaxStderr = 4 << 10
 )
 
-type head struct {
-	kept      []byte
-	truncated bool
+// Head keeps the first Limit bytes written to it.
+type Head struct {
+	Limit     int
+	Kept      []byte
+	Truncated bool
 }
 
-func (h *head) Write(p []byte) (int, error) {
-	n := min(len(p), MaxStdout-len(h.kept))
-	h.kept = append(h.kept, p[:n]...)
-	h.truncated = h.truncated || n < len(p)
+func (h *Head) Write(p []byte) (int, error) {
+	n := min(len(p), h.Limit-len(h.Kept))
+	h.Kept = append(h.Kept, p[:n]...)
+	h.Truncated = h.Truncated || n < len(p)
 	return len(p), nil
 }
 
-type tail struct{ kept []byte }
+// Tail keeps the last Limit bytes written to it. It is safe for concurrent use.
+type Tail struct {
+	Limit int
+	mutex sync.Mutex
+	kept  []byte
+}
 
-func (t *tail) Write(p []byte) (int, error) {
+func (t *Tail) Write(p []byte) (int, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	t.kept = append(t.kept, p...)
-	t.kept = t.kept[max(0, len(t.kept)-MaxStderr):]
+	t.kept = t.kept[max(0, len(t.kept)-t.Limit):]
 	return len(p), nil
+}
+
+// Bytes returns a copy.
+func (t *Tail) Bytes() []byte {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return bytes.Clone(t.kept)
 }
 
 // pipe copies what a program writes, in the background.

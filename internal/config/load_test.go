@@ -83,10 +83,18 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		"  - {name: b, topics: webrequest_text}":  `6: sources[1].topics[0] "webrequest_text" is already read by source text`,
 		"  - {name: b, topics: hourgate.events}":  `6: sources[1].topics[0] "hourgate.events" is one of hourgate's own`,
 		"    path: a/" + hours + "\n  - name: b\n    topics: b\n    path: a/${year}/${month}/${day}/${hour}/b": "9: sources[1].path could share a folder with source text",
-		"loaders: [{name: a}]":                                        "6: loaders[0].type is required",
-		"loaders: [{name: a, type: refine, sources: txt}]":            `6: loaders[0].sources[0] "txt" is not a source`,
-		"loaders: [{name: a, type: refine}, {name: a, type: refine}]": `6: loaders[1].name "a" is given to two loaders`,
-		strings.Repeat("#", MaxFileSize):                              " the configuration is larger than 1 MiB",
+		"loaders: [{name: a}]":                                                                                         "6: loaders[0].type is required",
+		"loaders: [{name: a, type: refine, sources: txt}]":                                                             `6: loaders[0].sources[0] "txt" is not a source`,
+		"loaders: [{name: a, type: refine}, {name: a, type: refine}]":                                                  `6: loaders[1].name "a" is given to two loaders`,
+		"loaders: [{name: a, type: command}]":                                                                          "6: loaders[0].command is required",
+		"loaders: [{name: a, type: command, command: rm -rf x}]":                                                       "6: loaders[0].command must be a list of arguments",
+		"loaders: [{name: a, type: refine, config_class: A}]":                                                          "6: loaders[0].config_class is for the type mapreduce",
+		"loaders: [{name: a, type: refine, after: b}]":                                                                 `6: loaders[0].after[0] "b" is not a loader`,
+		"loaders: [{name: a, type: hive, after: b}, {name: b, type: hive, after: a}]":                                  "6: loaders[0].after leads back to a",
+		"loaders: [{name: a, type: refine}, {name: b, type: refine}]":                                                  "6: loaders[1].output could share a folder with loader a",
+		"loaders: [{name: a, type: refine, output: out}]":                                                              "6: loaders[0].output lacks ${YEAR}",
+		"loaders: [{name: a, type: refine, output: 'raw/text/year=${YEAR}/month=${MONTH}/day=${DAY}/hour=${HOUR}/x'}]": "6: loaders[0].output could share a folder with source text",
+		strings.Repeat("#", MaxFileSize):                                                                               " the configuration is larger than 1 MiB",
 	} {
 		_, err := Parse("c.yaml", []byte(minimal+added+"\n"))
 		if err == nil || !strings.HasPrefix(err.Error(), "c.yaml:"+want) {

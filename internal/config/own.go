@@ -72,12 +72,7 @@ func (v *validator) ownCheck(at key, c OwnCheck) {
 	v.require(hasSQL || hasCommand, at, "needs sql or command")
 	v.require(!hasSQL || !hasCommand, at, "takes sql or command, not both")
 	v.require(len(c.SQL) <= MaxQuerySize, at.child("sql"), "is longer than %s", Bytes(MaxQuerySize))
-	if hasCommand {
-		program := c.Command[0]
-		v.require(program != "", at.child("command"), "must begin with a program")
-		v.require(!strings.Contains(program, " ") || strings.IndexAny(program, "./") == 0, at.child("command"),
-			"must be a list of arguments such as [spark-sql, -f, check.hql], not a shell line")
-	}
+	v.arguments(at.child("command"), c.Command)
 	within(v, at.child("timeout"), c.Timeout, time.Millisecond, day)
 	within(v, at.child("retries"), c.Retries, 0, 10)
 }

@@ -10,9 +10,6 @@ import (
 
 const maxPathLength = 512
 
-// reserved are the root's folders that hourgate fills by itself.
-var reserved = []string{"_hourgate", "quarantine", "stats", "refined"}
-
 // timeVariables gives each variable's shape.
 var timeVariables = map[string]string{
 	"${YEAR}": "****", "${MONTH}": "**", "${DAY}": "**", "${HOUR}": "**",
@@ -27,9 +24,16 @@ var (
 
 // path requires a folder of its own for every hour of every source.
 func (v *validator) path(at key, s *Source, others []Source) {
-	path := s.ownPath()
+	v.hourFolder(at, s.ownPath(), s.Path, "_hourgate", "quarantine", "stats", "refined")
+	for i := 0; i < len(others) && v.first == nil; i++ {
+		v.require(!overlap(s.ownPath(), others[i].ownPath()), at, "could share a folder with source %s, or nest with it; begin it with ${source}/", others[i].Name)
+	}
+}
+
+// hourFolder checks one source's pattern. Reserved are the root's folders that it must stay out of.
+func (v *validator) hourFolder(at key, path, written string, reserved ...string) {
 	v.require(len(path) <= maxPathLength, at, "is longer than %d bytes", maxPathLength)
-	v.require(fs.ValidPath(path), at, "must be relative to storage.root, with no .. or empty part, not %.80q", s.Path)
+	v.require(fs.ValidPath(path), at, "must be relative to storage.root, with no .. or empty part, not %.80q", written)
 	for _, variable := range anyVariable.FindAllString(path, -1) {
 		v.require(timeVariables[variable] != "", at,
 			"cannot use %.80q; it takes ${source}, ${YEAR}, ${MONTH}, ${DAY}, ${HOUR}, and the last four in lower case", variable)
@@ -42,9 +46,6 @@ func (v *validator) path(at key, s *Source, others []Source) {
 		v.require(strings.Contains(strings.ToUpper(path), part), at, "lacks %s, so two hours would share a folder", part)
 	}
 	v.require(!runTogether.MatchString(path), at, "runs unpadded numbers together, so two hours would share a folder; use ${MONTH}, ${DAY} and ${HOUR}")
-	for i := 0; i < len(others) && v.first == nil; i++ {
-		v.require(!overlap(path, others[i].ownPath()), at, "could share a folder with source %s, or nest with it; begin it with ${source}/", others[i].Name)
-	}
 }
 
 func (s *Source) ownPath() string {

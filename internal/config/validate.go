@@ -81,8 +81,9 @@ func (c *Config) validate() *problem {
 		v.path(at.child("path"), s, c.Sources[:i])
 	}
 	for i := 0; i < len(c.Loaders) && v.first == nil; i++ {
-		v.loader(key("loaders").item(i), c, i)
+		v.loader(key("loaders").item(i), c, &c.Loaders[i])
 	}
+	v.outputs(c)
 	return v.first
 }
 
@@ -137,23 +138,6 @@ func (v *validator) checks(at key, c Checks) {
 	v.require(len(c.Own) <= maxOwnChecks, at, "has more than %d checks of your own", maxOwnChecks)
 	for _, check := range c.Own {
 		v.ownCheck(at.child(check.Name), check)
-	}
-}
-
-func (v *validator) loader(at key, c *Config, index int) {
-	l := &c.Loaders[index]
-	v.name(at.child("name"), l.Name)
-	v.require(l.Type != "", at.child("type"), "is required")
-	v.oneOf(at.child("type"), l.Type, Refine)
-	v.oneOf(at.child("when"), l.When, WhenGood, WhenReady)
-	for i, source := range l.Sources {
-		v.require(c.Source(source) != nil, at.child("sources").item(i), "%.80q is not a source", source)
-	}
-	within(v, at.child("timeout"), l.Timeout, time.Millisecond, 7*day)
-	within(v, at.child("retries"), l.Retries, 0, 100)
-	within(v, at.child("concurrency"), l.Concurrency, 1, 64)
-	for _, earlier := range c.Loaders[:index] {
-		v.require(earlier.Name != l.Name, at.child("name"), "%q is given to two loaders", l.Name)
 	}
 }
 

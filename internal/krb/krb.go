@@ -31,16 +31,16 @@ func Config() (*config.Config, error) {
 	return conf, nil
 }
 
-// LogIn reads the keytab anew each time, and so picks up new keys. The principal may be empty if the
+// Keytab returns a file's keys, and the principal with its realm. The principal may be empty if the
 // keytab holds only one; setting is its name in the configuration.
-func LogIn(conf *config.Config, file, principal, setting string) (*client.Client, error) {
+func Keytab(conf *config.Config, file, principal, setting string) (*keytab.Keytab, string, error) {
 	keys, err := os.ReadFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %s", ErrUnreadable, err.Error()) // Wrapped, it would pass for an absent file in HDFS.
+		return nil, "", fmt.Errorf("%w: %s", ErrUnreadable, err.Error()) // Wrapped, it would pass for an absent file in HDFS.
 	}
 	table := keytab.New()
 	if table.Unmarshal(keys) != nil || len(table.Entries) == 0 { // The library's error quotes the keys.
-		return nil, fmt.Errorf("%s is not a Kerberos keytab, or is cut short", file)
+		return nil, "", fmt.Errorf("%s is not a Kerberos keytab, or is cut short", file)
 	}
 	var held []string
 	for _, entry := range table.Entries {
@@ -55,7 +55,16 @@ func LogIn(conf *config.Config, file, principal, setting string) (*client.Client
 		principal += "@" + conf.LibDefaults.DefaultRealm
 	}
 	if !slices.Contains(held, principal) {
-		return nil, fmt.Errorf("set %s to one that %s holds: %.300s", setting, file, strings.Join(held, ", "))
+		return nil, "", fmt.Errorf("set %s to one that %s holds: %.300s", setting, file, strings.Join(held, ", "))
+	}
+	return table, principal, nil
+}
+
+// LogIn reads the Keytab anew each time, and so picks up new keys.
+func LogIn(conf *config.Config, file, principal, setting string) (*client.Client, error) {
+	table, principal, err := Keytab(conf, file, principal, setting)
+	if err != nil {
+		return nil, err
 	}
 	name, realm, _ := strings.Cut(principal, "@")
 	c := client.NewWithKeytab(name, realm, table, conf, client.DisablePAFXFAST(true)) // Active Directory refuses FAST.

@@ -6,12 +6,35 @@ import "github.com/hourgate/hourgate/internal/hour"
 type Command struct {
 	// ID finds the command's Outcome in the status.
 	ID string `json:"id"`
-	// Kind is Accept, Reject or Recheck, for an Hour, or Retire, for a Host.
+	// Kind is Accept, Reject or Recheck, for an Hour; Retire, for a Host; or Reload, with Rerun.
 	Cause
 	Hour hour.Hour `json:"hour,omitzero"`
 	// Seen is the revision that an Accept is meant for, if it is not 0.
-	Seen int    `json:"seen,omitempty"`
-	Host string `json:"host,omitempty"`
+	Seen  int    `json:"seen,omitempty"`
+	Host  string `json:"host,omitempty"`
+	Rerun *Rerun `json:"rerun,omitempty"`
+}
+
+// Rerun asks a loader to load some hours, whatever it has done for them before.
+type Rerun struct {
+	Loader string    `json:"loader"`
+	First  hour.Hour `json:"first"`
+	Last   hour.Hour `json:"last"`
+}
+
+// MaxRerunHours is a little over a year.
+const MaxRerunHours = 10_000
+
+// LoadProgress keeps the cost of the loaders' scan from growing with history. Whatever work is left is
+// in an hour from Scan onwards, or is told of by an event from offset Events onwards.
+type LoadProgress struct {
+	Versioned
+	Scan   hour.Hour `json:"scan_from"`
+	Events int64     `json:"events_offset"`
+	// First is where each loader began.
+	First map[string]hour.Hour `json:"first"`
+	// Reruns are the ids of those in the gate's status whose hours have been queued.
+	Reruns []string `json:"reruns,omitempty"`
 }
 
 // The kinds of command. The first three make a revision.
@@ -20,6 +43,7 @@ const (
 	Reject  CauseKind = "reject"
 	Recheck CauseKind = "recheck"
 	Retire  CauseKind = "retire"
+	Reload  CauseKind = "rerun"
 )
 
 // Outcome is what the gate made of a command.
@@ -29,4 +53,6 @@ type Outcome struct {
 	Revision int `json:"revision,omitempty"`
 	// Refusal says why nothing was done.
 	Refusal string `json:"refusal,omitempty"`
+	// Rerun is passed on to the loaders, which read the status.
+	Rerun *Rerun `json:"rerun,omitempty"`
 }

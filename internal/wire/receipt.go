@@ -23,6 +23,8 @@ type Receipt struct {
 	// Failures counts the failed attempts at Revision. RetryAt is set while State is LoadRetrying.
 	Failures int       `json:"failures"`
 	RetryAt  time.Time `json:"retry_at,omitzero"`
+	// Rerun says that an operator has asked for another run, and that it has not begun.
+	Rerun bool `json:"rerun,omitempty"`
 	// Attempts holds the most recent ones, oldest first.
 	Attempts []Attempt `json:"attempts"`
 }
@@ -36,6 +38,10 @@ const (
 	// LoadFailed in a receipt means that the retries are used up. Until then it is LoadRetrying.
 	LoadFailed   LoadState = "failed"
 	LoadRetrying LoadState = "retrying"
+	// LoadSkipped means that the configure program chose to run no job.
+	LoadSkipped LoadState = "skipped"
+	// LoadQueued is a receipt that waits for a rerun.
+	LoadQueued LoadState = "queued"
 	// LoadWithdrawn is a receipt whose hour has turned bad.
 	LoadWithdrawn LoadState = "withdrawn"
 	// LoadInterrupted is an attempt cut short by a change of owner, or because its hour turned bad.
@@ -51,18 +57,29 @@ type Attempt struct {
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
 	Error   string    `json:"error,omitempty"`
+	// Skipped is the configure program's reason.
+	Skipped string `json:"skipped,omitempty"`
+	// JobID names the job that the attempt started on a cluster.
+	JobID string `json:"job_id,omitempty"`
+	// Log is the file with the end of what the job printed, as other programs know it.
+	Log string `json:"log,omitempty"`
 	// Counts are the job's own figures. Refine gives rows, duplicates and odd.
 	Counts map[string]int64 `json:"counts,omitempty"`
 }
 
 // Loaded reports whether exactly the manifest's files have been loaded. The receipt may be nil.
 func (r *Receipt) Loaded(m *Manifest) bool {
-	return r != nil && r.State == LoadSucceeded && r.Digest == m.Digest()
+	return r != nil && !r.Rerun && r.State == LoadSucceeded && r.Digest == m.Digest()
+}
+
+// Skipped reports whether the configure program chose to leave exactly these files. The receipt may be nil.
+func (r *Receipt) Skipped(m *Manifest) bool {
+	return r != nil && !r.Rerun && r.State == LoadSkipped && r.Digest == m.Digest()
 }
 
 // GaveUp reports whether the loader has no retries left for the manifest. The receipt may be nil.
 func (r *Receipt) GaveUp(m *Manifest) bool {
-	return r != nil && r.State == LoadFailed && r.Revision == m.Revision
+	return r != nil && !r.Rerun && r.State == LoadFailed && r.Revision == m.Revision
 }
 
 // Last returns the latest attempt, or nil.

@@ -40,6 +40,8 @@ func (m *Machine) obeyNext(plan *Plan, now time.Time) (err error) {
 	switch c.Kind {
 	case wire.Retire:
 		outcome.Refusal = m.retire(c.Host)
+	case wire.Reload:
+		outcome.Rerun = c.Rerun
 	case wire.Accept, wire.Reject, wire.Recheck:
 		outcome.Refusal, err = m.rule(plan, c, now)
 	default:

@@ -65,7 +65,7 @@ func runCommand(ctx context.Context, c config.OwnCheck, m *wire.Manifest) (findi
 
 // execute returns the whole output of a program that succeeded.
 func execute(ctx context.Context, c child.Command) ([]byte, error) {
-	c.Env = environment()
+	c.Env = child.Environment()
 	out, err := child.Run(ctx, c)
 	said := bytes.TrimSpace(out.Stderr)
 	switch {
@@ -75,21 +75,4 @@ func execute(ctx context.Context, c child.Command) ([]byte, error) {
 		return nil, fmt.Errorf("%w: %s", err, said[max(0, len(said)-maxDiagnostics):])
 	}
 	return out.Stdout, err
-}
-
-// The daemon's environment may hold its secrets, so a check inherits only these.
-var inherited = []string{
-	"PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "TMPDIR", "JAVA_HOME", "KRB5CCNAME", "KRB5_CONFIG",
-	"HADOOP_HOME", "HADOOP_CONF_DIR", "HADOOP_CLASSPATH", "HADOOP_USER_NAME", "YARN_CONF_DIR", "HIVE_HOME", "HIVE_CONF_DIR",
-	"SPARK_HOME", "SPARK_CONF_DIR", "SPARK_DIST_CLASSPATH", "SPARK_LOCAL_IP", "PYSPARK_PYTHON",
-}
-
-func environment() []string {
-	kept := []string{} // Nil would pass on everything.
-	for _, name := range inherited {
-		if value, set := os.LookupEnv(name); set {
-			kept = append(kept, name+"="+value)
-		}
-	}
-	return kept
 }

@@ -1,89 +1,125 @@
 // Package launcher runs one attempt of a loader outside the daemon. Run is the daemon's side of the
-// exchange and Serve the child's: a Job goes in on standard input, and a reply comes out.
+// exchange and Serve the child's: a Job goes in on standard input, replies come out a line each, and
+// standard error is the attempt's log.
 package launcher
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // Job is all that a launcher is told. It reads no configuration file, and never talks to Kafka.
 type Job struct {
 	wire.Versioned
-	Loader string `json:"loader"`
-	Type   string `json:"type"`
-	// Properties are as configured. The launcher expands their variables.
-	Properties map[string]string `json:"properties"`
-	Fields     config.Fields     `json:"fields"`
-	Manifest   *wire.Manifest    `json:"manifest"`
-	// Root is the storage root. Dir, relative to it, is an empty folder for output that the daemon
-	// publishes. It is "" for a type that has none.
-	Root string `json:"root"`
-	Dir  string `json:"dir,omitempty"`
-	// Kerberos is how to log in to the root.
+	// Loader is as configured. The launcher expands its variables.
+	Loader   config.Loader  `json:"loader"`
+	Fields   config.Fields  `json:"fields"`
+	Manifest *wire.Manifest `json:"manifest"`
+	// Root is the storage root, and Kerberos how to log in to it.
+	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
+	// Dir, relative to Root, is an empty folder for output that the daemon publishes, or "".
+	Dir string `json:"dir,omitempty"`
+	// Base is the daemon's working directory, where the loader's relative paths begin.
+	Base string `json:"base"`
+	// DryRun stops once the properties are finished.
+	DryRun bool `json:"dry_run,omitempty"`
+}
+
+// NewJob describes one attempt.
+func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
+	base, _ := os.Getwd() // Without one, relative paths fail by name.
+	return Job{
+		Loader: *l, Fields: env.Source.Fields, Manifest: m,
+		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, Dir: dir, Base: base,
+	}
 }
 
 // Result is what a job reports.
 type Result struct {
 	Counts map[string]int64 `json:"counts,omitempty"`
+	// Skipped is the configure program's reason to run no job.
+	Skipped string `json:"skipped,omitempty"`
+	// Document is set by a dry run.
+	Document *Document `json:"document,omitempty"`
 }
 
+// Watch follows an attempt while it runs.
+type Watch struct {
+	Log   io.Writer
+	JobID func(string)
+}
+
+// reply tells a job's id, or its end.
 type reply struct {
 	wire.Versioned
-	Result
-	Error string `json:"error,omitempty"`
+	JobID  string  `json:"job_id,omitempty"`
+	Result *Result `json:"result,omitempty"`
+	Error  string  `json:"error,omitempty"`
 }
 
+// maxReply has room for a dry run's list of files.
+const maxReply = 64 << 20
+
 // Run starts `hourgate launch` and waits for it. Ending ctx kills it, and all that it started.
-func Run(ctx context.Context, job Job, timeout time.Duration) (Result, error) {
+func Run(ctx context.Context, job Job, watch Watch) (Result, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return Result{}, fmt.Errorf("find the launcher: %w", err)
 	}
-	out, err := child.Run(ctx, child.Command{
-		Args: []string{self, "launch"}, Env: environment(os.Environ()), Stdin: wire.Marshal(job),
-		Scratch: true, Timeout: timeout,
-	})
-	if err != nil {
-		if said := bytes.TrimSpace(out.Stderr); len(said) > 0 {
-			return Result{}, fmt.Errorf("launcher: %w: %s", err, said)
-		}
-		return Result{}, fmt.Errorf("launcher: %w", err)
-	}
-	var r reply
-	if err := json.Unmarshal(out.Stdout, &r); err != nil {
+	var out child.Output
+	var failure error
+	replies, stdout := io.Pipe()
+	go func() {
+		defer stdout.Close()
+		out, failure = child.Run(ctx, child.Command{
+			Args: []string{self, "launch"}, Env: child.Environment(job.Loader.Env...), Stdin: wire.Marshal(job),
+			Stdout: stdout, Stderr: watch.Log, Scratch: true, Timeout: job.Loader.Timeout,
+		})
+	}()
+	last, err := readReplies(replies, watch)
+	_, _ = io.Copy(io.Discard, replies) // It ends when the launcher has.
+	switch {
+	case failure != nil:
+		return Result{}, withEnd(fmt.Errorf("launcher: %w", failure), out.Stderr)
+	case err != nil:
 		return Result{}, fmt.Errorf("read the launcher's reply: %w", err)
+	case last.Error != "":
+		return Result{}, errors.New(last.Error)
 	}
-	if r.Error != "" {
-		return r.Result, errors.New(r.Error)
-	}
-	return r.Result, nil
+	return *last.Result, nil
 }
 
-// The daemon's environment may hold its secrets, so a launcher inherits only these.
-var inherited = []string{
-	"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR", "GOMAXPROCS", "GOMEMLIMIT",
-	"HADOOP_HOME", "HADOOP_CONF_DIR", "HADOOP_USER_NAME", "KRB5_CONFIG", "KRB5CCNAME",
-}
-
-func environment(daemon []string) []string {
-	kept := []string{} // Nil would pass on everything.
-	for _, entry := range daemon {
-		if name, _, _ := strings.Cut(entry, "="); slices.Contains(inherited, name) {
-			kept = append(kept, entry)
+func readReplies(from io.Reader, watch Watch) (reply, error) {
+	lines := bufio.NewScanner(from)
+	lines.Buffer(nil, maxReply)
+	for lines.Scan() {
+		var r reply
+		if err := json.Unmarshal(lines.Bytes(), &r); err != nil || r.Result != nil {
+			return r, err
+		}
+		if watch.JobID != nil {
+			watch.JobID(r.JobID)
 		}
 	}
-	return kept
+	return reply{}, errors.Join(lines.Err(), io.ErrUnexpectedEOF)
+}
+
+// withEnd adds the last that a program said to its failure.
+func withEnd(err error, said []byte) error {
+	if said = bytes.TrimSpace(said); err == nil || len(said) == 0 {
+		return err
+	}
+	return fmt.Errorf("%w: %s", err, said)
 }

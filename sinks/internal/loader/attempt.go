@@ -27,10 +27,17 @@ type job struct {
 	receipt  *wire.Receipt
 	kill     context.CancelFunc
 
-	// Its goroutine sets these before it sends on finished.
+	// Its goroutine sets these before it tells of its end.
 	dir    string
 	result launcher.Result
 	err    error
+}
+
+// news is what a job's goroutine tells the owner: its id on a cluster, or that it has ended.
+type news struct {
+	job   *job
+	id    string
+	ended bool
 }
 
 // start records the attempt before it runs, so that no output is ever without a receipt.
@@ -38,12 +45,20 @@ func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Re
 	number := 1
 	if r.Revision == m.Revision && r.Last() != nil {
 		number = r.Last().Number + 1
-	} else {
+	}
+	if number == 1 || r.Rerun {
 		r.Failures = 0
 	}
-	r.State, r.Revision, r.Digest, r.RetryAt = wire.LoadRunning, m.Revision, m.Digest(), time.Time{}
-	r.Attempts = append(r.Attempts[max(0, len(r.Attempts)+1-keptAttempts):],
-		wire.Attempt{Revision: m.Revision, Number: number, State: wire.LoadRunning, Started: time.Now().UTC()})
+	r.State, r.Revision, r.Digest, r.RetryAt, r.Rerun = wire.LoadRunning, m.Revision, m.Digest(), time.Time{}, false
+	for len(r.Attempts) >= keptAttempts {
+		if err := o.fence.Remove(o.logName(l, m.Hour, &r.Attempts[0])); err != nil {
+			return err
+		}
+		r.Attempts = r.Attempts[1:]
+	}
+	r.Attempts = append(r.Attempts, wire.Attempt{Revision: m.Revision, Number: number, State: wire.LoadRunning, Started: time.Now().UTC()})
+	logName := o.logName(l, m.Hour, r.Last())
+	r.Last().Log = o.env.Store.URL(logName)
 	if err := o.journal.record(ctx, r); err != nil {
 		return err
 	}
@@ -54,18 +69,27 @@ func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Re
 	l.running[m.Hour] = j
 	go func() {
 		defer kill()
+		log, closeLog := o.openLog(logName)
 		if j.dir, j.err = o.makeWorkFolder(l); j.err == nil {
-			j.result, j.err = o.launch(ctx, launcher.Job{
-				Loader: l.Name, Type: l.Type, Properties: l.Properties, Fields: o.env.Source.Fields,
-				Manifest: m, Root: o.env.Store.URL("."), Dir: j.dir, Kerberos: o.env.Config.Storage.Kerberos,
-			}, l.Timeout)
+			j.result, j.err = o.launch(ctx, launcher.NewJob(o.env, &l.Loader, m, j.dir),
+				launcher.Watch{Log: log, JobID: func(id string) { o.news <- news{job: j, id: id} }})
 		}
 		if ctx.Err() != nil {
 			j.err = errTurnedBad // If the term has ended instead, nobody reads this.
 		}
-		o.finished <- j
+		closeLog()
+		o.news <- news{job: j, ended: true}
 	}()
 	return nil
+}
+
+// hear stores a job's id at once: after a crash, that is how an operator finds the job.
+func (o *owner) hear(ctx context.Context, n news) error {
+	if n.ended {
+		return o.finish(ctx, n.job)
+	}
+	n.job.receipt.Last().JobID = n.id
+	return o.journal.record(ctx, n.job.receipt)
 }
 
 // finish publishes a job's output, then its receipt, then its event.
@@ -83,7 +107,7 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 	if errors.Is(failure, fence.ErrLost) {
 		return failure
 	}
-	if failure != nil {
+	if failure != nil || j.result.Skipped != "" {
 		o.discard(j)
 	}
 
@@ -91,6 +115,10 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 	a := r.Last()
 	log := o.env.Log.With("loader", l.Name, "hour", r.Hour.String(), "revision", a.Revision, "attempt", a.Number)
 	switch {
+	case failure == nil && j.result.Skipped != "":
+		end(r, wire.LoadSkipped, "")
+		r.State, a.Skipped = wire.LoadSkipped, j.result.Skipped
+		log.Info("load skipped", "reason", a.Skipped)
 	case failure == nil:
 		end(r, wire.LoadSucceeded, "")
 		r.State, a.Counts = wire.LoadSucceeded, j.result.Counts
@@ -129,6 +157,6 @@ func (j *job) event(kind event.Type) event.Event {
 	a := j.receipt.Last()
 	e := j.manifest.Event(kind, a.Ended)
 	e.ID += fmt.Sprintf("/%s/%d", j.lane.Name, a.Number)
-	e.Data.Loader, e.Data.Attempt, e.Data.Error = j.lane.Name, a.Number, a.Error
+	e.Data.Loader, e.Data.Attempt, e.Data.Error, e.Data.JobID = j.lane.Name, a.Number, a.Error, a.JobID
 	return e
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/fence"
@@ -52,11 +51,11 @@ func TestDeathAtEveryStep(t *testing.T) {
 			w.write(noon, 1, 1, event.Good)
 			check(w.instance(w.succeed).Finish(t.Context()))
 			w.write(noon, 2, 2, event.Good)
-			launch := func(ctx context.Context, job launcher.Job, limit time.Duration) (launcher.Result, error) {
+			launch := func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error) {
 				if w.receiptOf("refine", noon).Failures == 0 {
 					return launcher.Result{}, errors.New("no")
 				}
-				return w.succeed(ctx, job, limit)
+				return w.succeed(ctx, job, watch)
 			}
 
 			doomed, disk := w.instance(launch), &mortal{Store: w.Store}
@@ -94,11 +93,11 @@ func TestDeathAtEveryStep(t *testing.T) {
 func TestAPausedOwnerCannotReplaceNewerOutput(t *testing.T) {
 	w := newWorld(t)
 	w.write(noon, 1, 1, event.Good)
-	paused := w.instance(func(ctx context.Context, job launcher.Job, limit time.Duration) (launcher.Result, error) {
+	paused := w.instance(func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error) {
 		w.write(noon, 2, 2, event.Good)
 		check(w.instance(w.succeed).Finish(ctx))
 		check(w.Store.MkdirAll(job.Dir)) // The successor swept it, and a job may make it again.
-		return w.succeed(ctx, job, limit)
+		return w.succeed(ctx, job, watch)
 	})
 	if err := paused.Finish(t.Context()); !errors.Is(err, fence.ErrLost) {
 		t.Errorf("got %v", err)

@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
 
 // Launch runs one attempt. It returns soon after ctx ends.
-type Launch func(ctx context.Context, job launcher.Job, timeout time.Duration) (launcher.Result, error)
+type Launch func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error)
 
 // Loaders are the loaders of one source.
 type Loaders struct {
@@ -24,11 +25,12 @@ type Loaders struct {
 	pace    pace
 }
 
-// pace is how long things wait. The wait before a retry doubles from the first to the longest.
-type pace struct{ firstRetry, longestRetry, scan time.Duration }
+// pace is how long things wait. The wait before a retry doubles from the first to the longest. Each
+// look is for reruns in the gate's status.
+type pace struct{ firstRetry, longestRetry, scan, look time.Duration }
 
 var (
-	livePace  = pace{firstRetry: 30 * time.Second, longestRetry: 30 * time.Minute, scan: 10 * time.Minute}
+	livePace  = pace{firstRetry: 30 * time.Second, longestRetry: 30 * time.Minute, scan: 10 * time.Minute, look: 2 * time.Second}
 	wholePace = pace{firstRetry: 100 * time.Millisecond, longestRetry: time.Second}
 )
 
@@ -72,7 +74,7 @@ func (l *Loaders) follow(ctx context.Context, task *role.Task) error {
 	wakes, from := make(chan wake, 256), p.Events
 	watching.Go(func() { l.watch(ctx, from, wakes) })
 
-	var nextScan time.Time
+	var nextScan, nextLook time.Time
 	for ctx.Err() == nil {
 		// What cannot be read is tried again without giving up ownership, which would kill the jobs.
 		var trouble error
@@ -80,6 +82,15 @@ func (l *Loaders) follow(ctx context.Context, task *role.Task) error {
 			if trouble = o.scan(p); trouble == nil {
 				nextScan = time.Now().Add(l.pace.scan)
 			}
+		}
+		if trouble == nil && !time.Now().Before(nextLook) {
+			var status *wire.Status
+			if status, trouble = o.catalog.Status(); status != nil {
+				if err := o.takeReruns(ctx, p, status.Outcomes); err != nil {
+					return err
+				}
+			}
+			nextLook = time.Now().Add(l.pace.look)
 		}
 		unread, err := o.step(ctx)
 		if err == nil && trouble == nil {
@@ -99,14 +110,14 @@ func (l *Loaders) follow(ctx context.Context, task *role.Task) error {
 
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(o.idleFor(), time.Until(nextScan))):
+		case <-time.After(min(o.idleFor(), time.Until(nextScan), time.Until(nextLook))):
 		case w := <-wakes:
 			o.wake(p, w)
 			for range len(wakes) {
 				o.wake(p, <-wakes)
 			}
-		case j := <-o.finished:
-			if err := o.finish(ctx, j); err != nil {
+		case n := <-o.news:
+			if err := o.hear(ctx, n); err != nil {
 				return err
 			}
 		}
@@ -148,8 +159,8 @@ func (l *Loaders) loadAll(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(o.idleFor()):
-		case j := <-o.finished:
-			if err := o.finish(ctx, j); err != nil {
+		case n := <-o.news:
+			if err := o.hear(ctx, n); err != nil {
 				return err
 			}
 		}

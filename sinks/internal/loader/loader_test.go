@@ -98,7 +98,7 @@ func TestRevisionsDuringAJobBecomeOneReload(t *testing.T) {
 func TestRetriesEndAndTheNextRevisionStartsAfresh(t *testing.T) {
 	w := newWorld(t)
 	w.Config.Loaders[0].Retries = 1
-	fail := func(context.Context, launcher.Job, time.Duration) (launcher.Result, error) {
+	fail := func(context.Context, launcher.Job, launcher.Watch) (launcher.Result, error) {
 		return launcher.Result{}, errors.New("disk full")
 	}
 	w.write(noon, 1, 1, event.Good)
@@ -117,7 +117,7 @@ func TestRetriesEndAndTheNextRevisionStartsAfresh(t *testing.T) {
 func TestBackoffSurvivesARestart(t *testing.T) {
 	w := newWorld(t)
 	w.write(noon, 1, 1, event.Good)
-	first := w.instance(func(context.Context, launcher.Job, time.Duration) (launcher.Result, error) {
+	first := w.instance(func(context.Context, launcher.Job, launcher.Watch) (launcher.Result, error) {
 		return launcher.Result{}, errors.New("no")
 	})
 	first.pace.firstRetry, first.pace.longestRetry = time.Hour, time.Hour

@@ -22,7 +22,7 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 	}
 	m := &metrics{
 		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "hourgate_load_attempts_total", Help: "Attempts that have ended: succeeded, failed or interrupted.",
+			Name: "hourgate_load_attempts_total", Help: "Attempts that have ended: succeeded, failed, skipped or interrupted.",
 		}, []string{"loader", "outcome"}),
 		duration: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "hourgate_load_duration_seconds", Help: "How long successful attempts took.",
@@ -47,7 +47,7 @@ func (m *metrics) show(l *lane) {
 	m.waiting.WithLabelValues(l.Name).Set(float64(len(l.waiting)))
 	m.failed.WithLabelValues(l.Name).Set(float64(len(l.gaveUp)))
 	// A counter must stand at zero for Prometheus to see its first increase.
-	for _, outcome := range []wire.LoadState{wire.LoadSucceeded, wire.LoadFailed, wire.LoadInterrupted} {
+	for _, outcome := range []wire.LoadState{wire.LoadSucceeded, wire.LoadFailed, wire.LoadSkipped, wire.LoadInterrupted} {
 		m.attempts.WithLabelValues(l.Name, string(outcome))
 	}
 }

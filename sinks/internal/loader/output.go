@@ -2,21 +2,19 @@ package loader
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 
-	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
 )
 
-// tables holds the types of loader whose output the daemon publishes.
-var tables = map[string]string{config.Refine: layout.RefinedTable}
-
 // makeWorkFolder returns "" for a loader that places its own output.
 func (o *owner) makeWorkFolder(l *lane) (string, error) {
-	if tables[l.Type] == "" {
+	if l.OutputPath() == "" {
 		return "", nil
 	}
 	dir := path.Join(o.env.Names.LoadWork(), rand.Text())
@@ -36,13 +34,18 @@ func (o *owner) publish(j *job) error {
 		return err
 	case s.forbids(j.lane):
 		return errTurnedBad
+	case j.result.Skipped != "": // What was loaded before is no longer the hour.
+		return o.lowerSuccess(j.lane, j.manifest.Hour)
 	case j.dir == "":
 		return nil
 	}
-	if err := store.WriteFile(o.env.Store, path.Join(j.dir, layout.Success), nil); err != nil {
+	// Hadoop and Spark write the flag themselves.
+	if err := store.WriteFile(o.env.Store, path.Join(j.dir, layout.Success), nil); errors.Is(err, fs.ErrNotExist) {
+		return errors.New("the job succeeded, but wrote no folder at ${output}")
+	} else if err != nil && !errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("write %s: %w", layout.Success, err)
 	}
-	target := o.env.Names.InTable(tables[j.lane.Type], j.manifest.Hour)
+	target := o.env.Names.Output(&j.lane.Loader, j.manifest.Hour)
 	if err := o.fence.Remove(target); err != nil {
 		return err
 	}
@@ -60,9 +63,8 @@ func (o *owner) discard(j *job) {
 
 // lowerSuccess leaves the files, as the gate does with a raw hour, so that no running query breaks.
 func (o *owner) lowerSuccess(l *lane, h hour.Hour) error {
-	table := tables[l.Type]
-	if table == "" {
+	if l.OutputPath() == "" {
 		return nil
 	}
-	return o.fence.Remove(path.Join(o.env.Names.InTable(table, h), layout.Success))
+	return o.fence.Remove(path.Join(o.env.Names.Output(&l.Loader, h), layout.Success))
 }

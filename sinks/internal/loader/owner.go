@@ -16,16 +16,16 @@ import (
 	"github.com/hourgate/hourgate/internal/store"
 )
 
-// owner is one term of ownership. One goroutine drives it; a job's own only sends on finished.
+// owner is one term of ownership. One goroutine drives it; a job's own only sends news.
 // After a failed write its outcome is unknown, so the owner is closed and the next starts afresh.
 type owner struct {
 	*Loaders
-	catalog  catalog.Catalog
-	fence    *fence.Fence
-	journal  *journal
-	lanes    []*lane
-	stale    map[hour.Hour]bool // To be compared with their receipts.
-	finished chan *job
+	catalog catalog.Catalog
+	fence   *fence.Fence
+	journal *journal
+	lanes   []*lane
+	stale   map[hour.Hour]bool // To be compared with their receipts.
+	news    chan news
 }
 
 // lane is one loader's work. An hour is in at most one of its maps.
@@ -48,7 +48,7 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	}
 	o := &owner{
 		Loaders: l, catalog: catalog.Catalog{Store: env.Store, Names: env.Names}, fence: f,
-		stale: map[hour.Hour]bool{}, finished: make(chan *job),
+		stale: map[hour.Hour]bool{}, news: make(chan news),
 	}
 	for _, c := range env.Config.LoadersOf(env.Source.Name) {
 		o.lanes = append(o.lanes, &lane{
@@ -89,8 +89,10 @@ func (o *owner) close() {
 			jobs++
 		}
 	}
-	for range jobs {
-		<-o.finished
+	for jobs > 0 {
+		if n := <-o.news; n.ended {
+			jobs--
+		}
 	}
 	o.journal.close()
 	o.metrics.disown()
@@ -114,7 +116,7 @@ func (o *owner) step(ctx context.Context) (unread, err error) {
 			continue
 		}
 		for i, receipt := range receipts {
-			if err := o.reconcile(ctx, o.lanes[i], s, receipt); err != nil {
+			if err := o.reconcile(ctx, o.lanes[i], s, receipt, receipts); err != nil {
 				return nil, err
 			}
 		}

@@ -11,14 +11,8 @@ import (
 // beginning is the year 1, before any hour.
 const beginning hour.Hour = -62135596800 / 3600
 
-// progress keeps a scan's cost from growing with history. Whatever work is left is in an hour from
-// Scan onwards, or is told of by an event from offset Events onwards.
 type progress struct {
-	wire.Versioned
-	Scan   hour.Hour `json:"scan_from"`
-	Events int64     `json:"events_offset"`
-	// First is where each loader began.
-	First map[string]hour.Hour `json:"first"`
+	wire.LoadProgress
 
 	// recent is where the reopen window began at the last scan, and scanned whether that scan is
 	// still to be saved.
@@ -39,7 +33,7 @@ func (o *owner) loadProgress(ctx context.Context) (*progress, error) {
 	}
 	start := beginning
 	if p == nil {
-		p = &progress{Scan: beginning, Events: logs[0].End, First: map[string]hour.Hour{}}
+		p = &progress{LoadProgress: wire.LoadProgress{Scan: beginning, Events: logs[0].End, First: map[string]hour.Hour{}}}
 	} else if latest, err := o.catalog.Recent(1); err != nil {
 		return nil, err
 	} else if len(latest) > 0 {

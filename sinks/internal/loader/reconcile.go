@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -52,8 +53,8 @@ func (o *owner) read(h hour.Hour) (standing, []*wire.Receipt, error) {
 	return s, receipts, nil
 }
 
-// reconcile is the whole schedule, for one loader and one hour.
-func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Receipt) error {
+// reconcile is the whole schedule, for one loader and one hour. All has every loader's receipt.
+func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Receipt, all []*wire.Receipt) error {
 	h, m := r.Hour, s.latest
 	if j := l.running[h]; j != nil {
 		// A job for an older good revision may finish, or a trickle of late records would starve a
@@ -77,12 +78,14 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 	case s.purged():
 	case s.forbids(l) && tried && r.State != wire.LoadWithdrawn:
 		return o.withdraw(ctx, l, r)
-	case !s.allows(l), h < l.first && !tried:
+	case !s.allows(l), h < l.first && !tried && !r.Rerun, r.Skipped(m):
 	case r.Loaded(m):
 		o.metrics.loaded(l, h)
 	case r.GaveUp(m):
 		l.gaveUp[h] = true
-	case r.Revision == m.Revision && time.Now().Before(r.RetryAt):
+	case slices.ContainsFunc(all, func(first *wire.Receipt) bool { return slices.Contains(l.After, first.Loader) && !first.Loaded(m) }):
+		// The hour is compared again when that loader's job ends.
+	case !r.Rerun && r.Revision == m.Revision && time.Now().Before(r.RetryAt):
 		l.waiting[h] = r.RetryAt
 	case l.room() <= 0:
 		l.waiting[h] = time.Now()

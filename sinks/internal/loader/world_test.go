@@ -88,7 +88,7 @@ func (w *world) instance(launch Launch) *Loaders {
 	env := w.Env
 	env.Metrics = prometheus.NewRegistry()
 	l := must(New(&env, launch))
-	l.pace = pace{firstRetry: time.Millisecond, longestRetry: time.Millisecond, scan: time.Hour}
+	l.pace = pace{firstRetry: time.Millisecond, longestRetry: time.Millisecond, scan: time.Hour, look: 10 * time.Millisecond}
 	return l
 }
 
@@ -102,7 +102,7 @@ func (w *world) follow(l *Loaders) (stop func()) {
 }
 
 // succeed is a job that leaves one file, named for its revision.
-func (w *world) succeed(_ context.Context, job launcher.Job, _ time.Duration) (launcher.Result, error) {
+func (w *world) succeed(_ context.Context, job launcher.Job, _ launcher.Watch) (launcher.Result, error) {
 	if job.Dir == "" {
 		return launcher.Result{}, nil
 	}
@@ -112,12 +112,12 @@ func (w *world) succeed(_ context.Context, job launcher.Job, _ time.Duration) (l
 // held is succeed, once for each value sent.
 func (w *world) held() (Launch, chan<- struct{}) {
 	release := make(chan struct{})
-	return func(ctx context.Context, job launcher.Job, limit time.Duration) (launcher.Result, error) {
+	return func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error) {
 		select {
 		case <-ctx.Done():
 			return launcher.Result{}, ctx.Err()
 		case <-release:
-			return w.succeed(ctx, job, limit)
+			return w.succeed(ctx, job, watch)
 		}
 	}, release
 }

@@ -2,6 +2,7 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -29,7 +30,7 @@ type Gate struct {
 // Do returns the revision that a command made, if any, once that has its verdict and flags.
 // Every error says whether the command may still take effect.
 func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*wire.Manifest, error) {
-	c.ID = rand.Text()
+	c.ID = cmp.Or(c.ID, rand.Text())
 	if c.Kind == wire.Accept { // It must not excuse what goes wrong while it waits in the queue.
 		latest, err := g.Catalog.Latest(c.Hour)
 		if err != nil {

@@ -114,9 +114,7 @@ func ready(w io.Writer, h Hour, hosts int) {
 	if m.Stats.CountMissing > 0 {
 		Line(w, "  The missing numbers: hourgate gaps %s %s", m.Source, m.Hour)
 	}
-	for _, load := range h.Loads {
-		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))
-	}
+	loads(w, h)
 	Line(w, "  Folder: %s", m.Path)
 
 	var others [][]string
@@ -128,6 +126,7 @@ func ready(w io.Writer, h Hour, hosts int) {
 	section(w, "CHECK\tRESULT\tFINDING", others)
 	hostRows(w, h.Hosts, hosts)
 	revisions(w, h.Revisions)
+	attempts(w, h.Loads)
 }
 
 func silent(m *wire.Manifest) string {
@@ -170,11 +169,4 @@ func revisions(w io.Writer, all []Revision) {
 		rows[i] = []string{fmt.Sprint(r.Revision), instant(r.At), string(r.Verdict), words.Number(r.Records), words.Number(r.Missing), cause}
 	}
 	section(w, "REVISION\tAT\tVERDICT\tRECORDS\tMISSING\tCAUSE", rows)
-}
-
-func outcome(load *wire.Receipt) string {
-	if last := load.Last(); last != nil && last.Error != "" {
-		return fmt.Sprintf("%s (%s)", load.State, last.Error)
-	}
-	return string(load.State)
 }

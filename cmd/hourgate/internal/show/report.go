@@ -1,9 +1,12 @@
 package show
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -32,6 +35,8 @@ type Hour struct {
 	Manifest *wire.Manifest  `json:"manifest,omitempty"`
 	Revising *wire.Revising  `json:"revising,omitempty"`
 	Loads    []*wire.Receipt `json:"loads,omitempty"`
+	// LoadsWait has a sentence for each loader that another holds back.
+	LoadsWait []string `json:"loads_wait,omitempty"`
 
 	// The rest is only in a report on one hour.
 	Partitions []wire.PartitionStatus `json:"partitions,omitempty"`
@@ -130,11 +135,19 @@ func (r Reader) hour(status *wire.Status, h hour.Hour) (Hour, error) {
 			report.Revising = &revising
 		}
 	}
+	loaded := map[string]bool{}
 	for _, loader := range r.loaders {
 		if receipt, err := r.catalog.Receipt(loader.Name, h); err != nil {
 			return Hour{}, err
 		} else if receipt != nil {
 			report.Loads = append(report.Loads, receipt)
+			loaded[loader.Name] = receipt.Loaded(m)
+		}
+	}
+	for _, loader := range r.loaders {
+		first := slices.DeleteFunc(slices.Clone(loader.After), func(name string) bool { return loaded[name] })
+		if len(first) > 0 && !loaded[loader.Name] && m.Verdict() == event.Good {
+			report.LoadsWait = append(report.LoadsWait, fmt.Sprintf("Loader %s waits until %s has succeeded.", loader.Name, strings.Join(first, " and ")))
 		}
 	}
 	return report, nil

@@ -58,11 +58,6 @@ type verifier struct {
 
 // Run verifies the hours from first to last inclusive. An error means that it could not.
 func Run(ctx context.Context, c catalog.Catalog, source *config.Source, first, last hour.Hour) ([]*Result, error) {
-	if last < first {
-		return nil, fmt.Errorf("the range ends at %s, before it begins at %s", last, first)
-	} else if last-first >= MaxHours {
-		return nil, fmt.Errorf("the range has %d hours, and the most is %d: verify it in parts", last-first+1, MaxHours)
-	}
 	origin, err := wire.Load[wire.Origin](c.Store, path.Join(c.Names.Origin(), "origin.json"))
 	switch {
 	case err != nil:

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/operator"
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+	"github.com/hourgate/hourgate/sinks"
+)
+
+func rerunCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "rerun LOADER SOURCE HOUR[..HOUR]", Short: "Run a loader again, or backfill", Args: operands(3)}
+	o := orderFlags(cmd)
+	dryRun := cmd.Flags().Bool("dry-run", false, "run only configure, here, and print each hour's finished job")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		first, last, err := parseHours(args[2], wire.MaxRerunHours)
+		if err != nil {
+			return err
+		}
+		t, err := g.target(args[1], store.OpenToRead)
+		if err != nil {
+			return err
+		}
+		defer t.Store.Close()
+		l, err := t.loader(args[0])
+		if err != nil {
+			return err
+		}
+		due, left, err := t.loadable(l, first, last)
+		switch {
+		case err != nil:
+			return err
+		case len(due) == 0 && len(left) == 0:
+			return fmt.Errorf("no hour of %s is ready in %s; see: hourgate status %[1]s", t.source.Name, args[2])
+		case len(due) == 0:
+			fmt.Fprintf(os.Stderr, "Nothing to load: every ready hour there is bad or purged. See: hourgate status %s %s\n", t.source.Name, left[0])
+			return errNo
+		case *dryRun:
+			return t.printJobs(cmd.Context(), l, due, o.asJSON)
+		}
+		gate := operator.Gate{Kafka: t.config.Kafka, Source: t.source, Catalog: t.Catalog}
+		if err := gate.Rerun(cmd.Context(), whoAmI(), wire.Rerun{Loader: l.Name, First: first, Last: last}, o.timeout); err != nil {
+			return err
+		}
+		if o.asJSON {
+			return printJSON(map[string]any{"loader": l.Name, "source": t.source.Name, "queued": due, "left_out": left})
+		}
+		show.Line(os.Stdout, "Queued %s of %s for %s. Follow them with: hourgate status %[2]s", words.Count(int64(len(due)), "hour"), t.source.Name, l.Name)
+		if len(left) > 0 {
+			show.Line(os.Stdout, "Left out, as bad or purged: %s, the first at %s.", words.Count(int64(len(left)), "hour"), left[0])
+		}
+		return nil
+	}
+	return cmd
+}
+
+// loadable divides the ready hours of a range into those that a loader may take and the others.
+func (t *target) loadable(l *config.Loader, first, last hour.Hour) (due, left []hour.Hour, err error) {
+	entries, err := t.Between(first, last)
+	left = []hour.Hour{}
+	for _, e := range entries {
+		m, err := t.Manifest(e.Hour, e.Revision)
+		if err != nil {
+			return nil, nil, err
+		}
+		if m == nil || !m.PurgedAt.IsZero() || m.Verdict() == event.Bad && l.When != config.WhenReady {
+			left = append(left, e.Hour)
+		} else {
+			due = append(due, e.Hour)
+		}
+	}
+	return due, left, err
+}
+
+func (t *target) printJobs(ctx context.Context, l *config.Loader, hours []hour.Hour, compact bool) error {
+	env := &role.Env{Config: t.config, Source: t.source, Names: t.Names, Store: t.Store}
+	for _, h := range hours {
+		m, err := t.Latest(h)
+		if m == nil {
+			return errors.Join(fmt.Errorf("cannot read the manifest of %s", h), err)
+		}
+		job, err := sinks.DryRun(ctx, env, l, m)
+		if err != nil {
+			return fmt.Errorf("%s: %w", h, err)
+		}
+		if compact {
+			err = printJSON(job)
+		} else {
+			_, err = os.Stdout.Write(wire.Marshal(job))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package launcher
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/child"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/store"
+)
+
+// Task is a Job inside the launcher.
+type Task struct {
+	Job
+	// Properties are finished by the time that a Type runs.
+	Properties map[string]string
+
+	replies *json.Encoder
+	jobID   string
+}
+
+// Document is the job as the user's code sees it.
+type Document struct {
+	API        int               `json:"api"`
+	Loader     string            `json:"loader"`
+	Type       string            `json:"type"`
+	Event      event.Event       `json:"event"`
+	Files      []string          `json:"files"`
+	Output     string            `json:"output,omitempty"`
+	Properties map[string]string `json:"properties"`
+}
+
+// Document describes the task as it now stands.
+func (t *Task) Document() *Document {
+	m := t.Manifest
+	e := m.Event(event.PartitionReady, m.ReadyAt)
+	if m.Verdict() == event.Good && t.Loader.When != config.WhenReady {
+		e = m.Event(event.PartitionGood, m.CheckedAt)
+	}
+	return &Document{API: 1, Loader: t.Loader.Name, Type: t.Loader.Type, Event: e, Files: t.Files(), Output: t.Output(), Properties: t.Properties}
+}
+
+// Files are the revision's segments: absolute paths or URLs. The hour's folder may hold later ones too.
+func (t *Task) Files() []string {
+	files := make([]string, len(t.Manifest.Files))
+	for i, f := range t.Manifest.Files {
+		files[i] = f.Path
+	}
+	return files
+}
+
+// Output is Dir as other programs know it, or "".
+func (t *Task) Output() string {
+	if t.Dir == "" {
+		return ""
+	}
+	return strings.TrimSuffix(t.Root, "/") + "/" + t.Dir
+}
+
+// OpenStore opens the storage root.
+func (t *Task) OpenStore() (store.Store, error) {
+	return store.Open(t.Root, store.WithKerberos(t.Kerberos))
+}
+
+// ClearOutput deletes the empty Dir, for jobs that refuse an output folder that exists.
+func (t *Task) ClearOutput() error {
+	if t.Dir == "" {
+		return nil
+	}
+	s, err := t.OpenStore()
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return s.RemoveAll(t.Dir)
+}
+
+func (t *Task) variables() layout.Variables {
+	v := t.Manifest.Variables()
+	if t.Dir != "" {
+		v["output"] = t.Output()
+	}
+	return v
+}
+
+// Path finds a local file that the configuration names.
+func (t *Task) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(t.Base, name)
+}
+
+// Arguments expands a configured command. Each argument stays one, whatever it holds.
+func (t *Task) Arguments(command []string) []string {
+	args, variables := make([]string, len(command)), t.variables()
+	for i, arg := range command {
+		args[i] = variables.Expand(arg)
+		// The program runs in the work folder, where a relative path would find nothing.
+		if i == 0 && strings.Contains(arg, "/") || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../") {
+			args[i] = t.Path(args[i])
+		}
+	}
+	return args
+}
+
+// Exec runs a program, with its output in the attempt's log. The first group of idPattern, which may be
+// nil, is the id of a job that the program has started elsewhere.
+func (t *Task) Exec(ctx context.Context, args []string, idPattern *regexp.Regexp) error {
+	end := &child.Tail{Limit: child.MaxStderr}
+	cmd := command(ctx, args)
+	cmd.Stdout = io.MultiWriter(os.Stderr, end, &idFinder{task: t, pattern: idPattern})
+	cmd.Stderr = cmd.Stdout
+	return withEnd(run(cmd), end.Bytes())
+}
+
+// command stays in the launcher's process group, which the daemon kills whole.
+func command(ctx context.Context, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.WaitDelay = time.Second // What the program left running may hold its pipes.
+	return cmd
+}
+
+func run(cmd *exec.Cmd) error {
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return fmt.Errorf("%s: %w", filepath.Base(cmd.Args[0]), err)
+	}
+	return nil
+}
