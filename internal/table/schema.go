@@ -4,6 +4,7 @@ package table
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/compress"
@@ -13,40 +14,87 @@ import (
 // Type is a column's type, spelled as Hive and Spark spell it.
 type Type string
 
-// As Go values these are int64, float64, string and time.Time. NULL is nil.
+// The types of columns.
 const (
-	BigInt    Type = "BIGINT"
-	Double    Type = "DOUBLE"
-	String    Type = "STRING"
-	Timestamp Type = "TIMESTAMP"
+	Boolean     Type = "BOOLEAN"
+	Int         Type = "INT"
+	BigInt      Type = "BIGINT"
+	Double      Type = "DOUBLE"
+	String      Type = "STRING"
+	Timestamp   Type = "TIMESTAMP"
+	StringMap   Type = "MAP<STRING,STRING>"
+	StringArray Type = "ARRAY<STRING>"
+	Struct      Type = "STRUCT" // SQLType adds the members.
 )
 
-// Field is a column of a file. Any column may hold NULL.
+// Field is a column, or a member of a struct. Any may be NULL.
 type Field struct {
 	Name string
 	Type Type
-	// Dictionary suits a column with few distinct values. On any other it only costs CPU.
+	// Dictionary suits strings with few distinct values. On any other it only costs CPU.
+	// It applies to every string within a map, array or struct.
 	Dictionary bool
+	// Fields are a Struct's members, each a String or a StringArray.
+	Fields []Field
+}
+
+// SQLType is the whole type as a CREATE TABLE of Hive or Spark spells it.
+func (f Field) SQLType() string {
+	if f.Type != Struct {
+		return string(f.Type)
+	}
+	members := make([]string, len(f.Fields))
+	for i, m := range f.Fields {
+		members[i] = "`" + strings.ReplaceAll(m.Name, "`", "``") + "`:" + m.SQLType()
+	}
+	return "STRUCT<" + strings.Join(members, ",") + ">"
 }
 
 const noFieldID = -1
 
+// node gives maps and arrays the three levels, and the names, that Parquet's specification asks for.
 func (f Field) node() schema.Node {
 	optional := parquet.Repetitions.Optional
 	switch f.Type {
+	case Boolean:
+		return schema.NewBooleanNode(f.Name, optional, noFieldID)
+	case Int:
+		return schema.NewInt32Node(f.Name, optional, noFieldID)
 	case BigInt:
 		return schema.NewInt64Node(f.Name, optional, noFieldID)
 	case Double:
 		return schema.NewFloat64Node(f.Name, optional, noFieldID)
 	case String:
-		return schema.Must(schema.NewPrimitiveNodeLogical(
-			f.Name, optional, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, noFieldID))
+		return stringNode(f.Name, optional)
 	case Timestamp:
 		instant := schema.NewTimestampLogicalType(true, schema.TimeUnitMicros)
 		return schema.Must(schema.NewPrimitiveNodeLogical(f.Name, optional, instant, parquet.Types.Int64, -1, noFieldID))
+	case StringMap:
+		return collectionNode(f.Name, schema.MapLogicalType{}, "key_value",
+			stringNode("key", parquet.Repetitions.Required), stringNode("value", optional))
+	case StringArray:
+		return collectionNode(f.Name, schema.NewListLogicalType(), "list", stringNode("element", optional))
+	case Struct:
+		var members schema.FieldList
+		for _, m := range f.Fields {
+			if m.Type != String && m.Type != StringArray {
+				panic(fmt.Sprintf("member %s of column %s has the type %q", m.Name, f.Name, m.Type))
+			}
+			members = append(members, m.node())
+		}
+		return schema.MustGroup(schema.NewGroupNode(f.Name, optional, members, noFieldID))
 	default:
 		panic(fmt.Sprintf("column %s has the unknown type %q", f.Name, f.Type))
 	}
+}
+
+func stringNode(name string, r parquet.Repetition) schema.Node {
+	return schema.Must(schema.NewPrimitiveNodeLogical(name, r, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, noFieldID))
+}
+
+func collectionNode(name string, kind schema.LogicalType, itemName string, item ...schema.Node) schema.Node {
+	items := schema.MustGroup(schema.NewGroupNode(itemName, parquet.Repetitions.Repeated, item, noFieldID))
+	return schema.MustGroup(schema.NewGroupNodeLogical(name, parquet.Repetitions.Optional, schema.FieldList{items}, kind, noFieldID))
 }
 
 func rootNode(fields []Field) *schema.GroupNode {
@@ -64,11 +112,15 @@ func properties(fields []Field) *parquet.WriterProperties {
 		parquet.WithDataPageSize(pageBytes),
 	}
 	for _, f := range fields {
-		options = append(options,
-			parquet.WithDictionaryFor(f.Name, f.Dictionary),
-			// Arrow keeps a string's minimum and maximum by reference, and the Writer reuses that memory.
-			// Rows come in no order of any string, so no reader could skip by them anyway.
-			parquet.WithStatsFor(f.Name, f.Type != String))
+		leaves := schema.NewSchema(rootNode([]Field{f}))
+		for i := range leaves.NumColumns() {
+			c := leaves.Column(i)
+			text := c.PhysicalType() == parquet.Types.ByteArray
+			options = append(options,
+				parquet.WithDictionaryFor(c.Path(), f.Dictionary && text),
+				// Rows come in no order of any string, so no reader could skip by their statistics.
+				parquet.WithStatsFor(c.Path(), !text))
+		}
 	}
 	return parquet.NewWriterProperties(options...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow/go/v15/parquet"
 	"github.com/apache/arrow/go/v15/parquet/file"
+	"github.com/apache/arrow/go/v15/parquet/schema"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -29,18 +30,23 @@ type Writer struct {
 	sink    *sink
 	file    *file.Writer
 	group   file.BufferedRowGroupWriter // Nil between groups.
-	columns []batch
-	text    []byte // Holds the batch's strings.
-	rows    int    // In the batch.
-	grouped int    // Bytes in the group.
+	columns [][]batch                   // Each column has one or more leaves.
+	text    []byte                      // Holds the batch's strings.
+	rows    int                         // In the batch.
+	grouped int                         // Bytes in the group.
 }
 
 // batch is a column's values that await encoding. A NULL has a level and no value.
 type batch struct {
-	levels  []int16
-	ints    []int64
-	doubles []float64
-	strings []parquet.ByteArray
+	levels   []int16
+	repeats  []int16
+	top      int16
+	repeated bool
+	bools    []bool
+	smalls   []int32
+	ints     []int64
+	doubles  []float64
+	strings  []parquet.ByteArray
 }
 
 // Parquet's definition levels for a column that is not nested.
@@ -49,39 +55,108 @@ const absent, present = 0, 1
 // NewWriter begins a file. An error of w is returned by a later EndRow or by Close.
 func NewWriter(w io.Writer, fields []Field) *Writer {
 	s := &sink{to: w}
+	columns := make([][]batch, len(fields))
+	for i, f := range fields {
+		leaves := schema.NewSchema(rootNode([]Field{f}))
+		for j := range leaves.NumColumns() {
+			c := leaves.Column(j)
+			columns[i] = append(columns[i], batch{top: c.MaxDefinitionLevel(), repeated: c.MaxRepetitionLevel() > 0})
+		}
+	}
 	return &Writer{
 		sink:    s,
 		file:    file.NewParquetWriter(s, rootNode(fields), file.WithWriterProps(properties(fields))),
-		columns: make([]batch, len(fields)),
+		columns: columns,
+	}
+}
+
+// Entry is a key of a map and its value, which Null makes NULL.
+type Entry struct {
+	Key, Value []byte
+	Null       bool
+}
+
+func (b *batch) level(definition int16, position int) {
+	b.levels = append(b.levels, definition)
+	if b.repeated {
+		b.repeats = append(b.repeats, int16(min(position, 1)))
 	}
 }
 
 func (w *Writer) Null(column int) {
-	b := &w.columns[column]
-	b.levels = append(b.levels, absent)
+	for i := range w.columns[column] {
+		w.columns[column][i].level(absent, 0)
+	}
+}
+
+func (w *Writer) Boolean(column int, is bool) {
+	b := &w.columns[column][0]
+	b.levels, b.bools = append(b.levels, present), append(b.bools, is)
+}
+
+func (w *Writer) Int(column int, n int32) {
+	b := &w.columns[column][0]
+	b.levels, b.smalls = append(b.levels, present), append(b.smalls, n)
+}
+
+// Map copies entries, whose keys must differ. No entries give an empty map.
+func (w *Writer) Map(column int, entries []Entry) {
+	keys, values := &w.columns[column][0], &w.columns[column][1]
+	if len(entries) == 0 {
+		keys.level(present, 0)
+		values.level(present, 0)
+	}
+	for i, e := range entries {
+		w.add(keys, e.Key, i)
+		if e.Null {
+			values.level(values.top-1, i)
+		} else {
+			w.add(values, e.Value, i)
+		}
+	}
+}
+
+// Strings copies an array. No texts give an empty one.
+func (w *Writer) Strings(column int, texts [][]byte) { w.Struct(column, texts) }
+
+// Struct copies a struct's members. A string member is a list of one, or of none for NULL.
+func (w *Writer) Struct(column int, members ...[][]byte) {
+	for m, texts := range members {
+		b := &w.columns[column][m]
+		if len(texts) == 0 && b.repeated {
+			b.level(b.top-2, 0)
+		} else if len(texts) == 0 {
+			b.level(b.top-1, 0)
+		}
+		for i, text := range texts {
+			w.add(b, text, i)
+		}
+	}
 }
 
 func (w *Writer) BigInt(column int, n int64) {
-	b := &w.columns[column]
+	b := &w.columns[column][0]
 	b.levels, b.ints = append(b.levels, present), append(b.ints, n)
 }
 
 func (w *Writer) Double(column int, x float64) {
-	b := &w.columns[column]
+	b := &w.columns[column][0]
 	b.levels, b.doubles = append(b.levels, present), append(b.doubles, x)
 }
 
 func (w *Writer) Timestamp(column int, unixSeconds int64) { w.BigInt(column, unixSeconds*1e6) }
 
 // String copies text. What is not UTF-8 becomes U+FFFD, or readers would refuse the whole file.
-func (w *Writer) String(column int, text []byte) {
+func (w *Writer) String(column int, text []byte) { w.add(&w.columns[column][0], text, 0) }
+
+func (w *Writer) add(b *batch, text []byte, position int) {
 	if !utf8.Valid(text) {
 		text, _ = unicode.UTF8.NewDecoder().Bytes(text) // It replaces, and never fails.
 	}
 	start := len(w.text)
 	w.text = append(w.text, text...)
-	b := &w.columns[column]
-	b.levels, b.strings = append(b.levels, present), append(b.strings, w.text[start:])
+	b.level(b.top, position)
+	b.strings = append(b.strings, w.text[start:])
 }
 
 // EndRow completes a row.
@@ -119,13 +194,17 @@ func (w *Writer) encodeBatch() error {
 	if w.group == nil {
 		w.group = w.file.AppendBufferedRowGroup()
 	}
-	for i := range w.columns {
-		chunk, err := w.group.Column(i)
-		if err != nil {
-			return err
-		}
-		if err := w.columns[i].encode(chunk, w.rows); err != nil {
-			return fmt.Errorf("column %s: %w", chunk.Descr().Name(), err)
+	leaf := 0
+	for _, column := range w.columns {
+		for i := range column {
+			chunk, err := w.group.Column(leaf)
+			leaf++
+			if err != nil {
+				return err
+			}
+			if err := column[i].encode(chunk, w.rows); err != nil {
+				return fmt.Errorf("column %s: %w", chunk.Descr().Name(), err)
+			}
 		}
 	}
 	w.grouped += len(w.text) + 4*w.rows*len(w.columns)
@@ -134,7 +213,7 @@ func (w *Writer) encodeBatch() error {
 }
 
 func (b *batch) encode(chunk file.ColumnChunkWriter, rows int) (err error) {
-	if len(b.levels) != rows {
+	if !b.repeated && len(b.levels) != rows {
 		return fmt.Errorf("%d values for %d rows", len(b.levels), rows)
 	}
 	switch chunk := chunk.(type) {
@@ -143,9 +222,13 @@ func (b *batch) encode(chunk file.ColumnChunkWriter, rows int) (err error) {
 	case *file.Float64ColumnChunkWriter:
 		_, err = chunk.WriteBatch(b.doubles, b.levels, nil)
 	case *file.ByteArrayColumnChunkWriter:
-		_, err = chunk.WriteBatch(b.strings, b.levels, nil)
+		_, err = chunk.WriteBatch(b.strings, b.levels, b.repeats)
+	case *file.BooleanColumnChunkWriter:
+		_, err = chunk.WriteBatch(b.bools, b.levels, nil)
+	case *file.Int32ColumnChunkWriter:
+		_, err = chunk.WriteBatch(b.smalls, b.levels, nil)
 	}
-	*b = batch{b.levels[:0], b.ints[:0], b.doubles[:0], b.strings[:0]}
+	*b = batch{b.levels[:0], b.repeats[:0], b.top, b.repeated, b.bools[:0], b.smalls[:0], b.ints[:0], b.doubles[:0], b.strings[:0]}
 	return err
 }
 

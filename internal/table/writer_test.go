@@ -33,7 +33,9 @@ func TestRowsComeBack(t *testing.T) {
 		return []any{int64(-i), float64(i) / 3, fmt.Sprint(i, padding), time.Unix(int64(i), 0).UTC()}
 	}
 	var data bytes.Buffer
-	w := NewWriter(&data, []Field{{"n", BigInt, false}, {"x", Double, false}, {"s", String, true}, {"t", Timestamp, false}})
+	w := NewWriter(&data, []Field{
+		{Name: "n", Type: BigInt}, {Name: "x", Type: Double}, {Name: "s", Type: String, Dictionary: true}, {Name: "t", Type: Timestamp},
+	})
 	for i := range rows {
 		if row := want(i); row[0] == nil {
 			for column := range row {
@@ -79,7 +81,7 @@ func (h *hiccup) Write(p []byte) (int, error) {
 func TestNoFailedWriteIsLost(t *testing.T) {
 	for failing := 0; ; failing++ {
 		to := &hiccup{failing}
-		w := NewWriter(to, []Field{{"s", String, true}})
+		w := NewWriter(to, []Field{{Name: "s", Type: String, Dictionary: true}})
 		w.String(0, []byte("a"))
 		err := errors.Join(w.EndRow(), w.Close())
 		if failed := to.writesBefore < 0; failed != errors.Is(err, errFull) {
