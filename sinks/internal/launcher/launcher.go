@@ -31,6 +31,8 @@ type Job struct {
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
 	// Dir, relative to Root, is an empty folder for output that the daemon publishes, or "".
 	Dir string `json:"dir,omitempty"`
+	// Refined, relative to Root, is the hour's folder of the refine loader that this one comes after, or "".
+	Refined string `json:"refined,omitempty"`
 	// Base is the daemon's working directory, where the loader's relative paths begin.
 	Base string `json:"base"`
 	// DryRun stops once the properties are finished.
@@ -40,8 +42,14 @@ type Job struct {
 // NewJob describes one attempt.
 func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
 	base, _ := os.Getwd() // Without one, relative paths fail by name.
+	var refined string
+	for _, name := range l.After {
+		if first := env.Config.Loader(name); first.Type == config.Refine {
+			refined = env.Names.Output(first, m.Hour)
+		}
+	}
 	return Job{
-		Loader: *l, Fields: env.Source.Fields, Manifest: m,
+		Loader: *l, Fields: env.Source.Fields, Manifest: m, Refined: refined,
 		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, Dir: dir, Base: base,
 	}
 }

@@ -1,0 +1,52 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/sinks/internal/hive"
+	"github.com/hourgate/hourgate/sinks/internal/launcher"
+)
+
+// Hive registers the hour in a metastore.
+var Hive = launcher.Type{
+	Defaults: func(t *launcher.Task) map[string]string { return hive.Defaults(t.Refined != "") },
+	Run:      runHive,
+}
+
+func runHive(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
+	tables, err := hive.Tables(t.Properties)
+	if err != nil {
+		return launcher.Result{}, err
+	}
+	m, root := t.Manifest, strings.TrimSuffix(t.Root, "/")+"/"
+	names := layout.For("", &config.Source{Name: m.Source}) // Only topics are named for the deployment.
+	folders := map[hive.Kind]string{
+		hive.Raw:     m.Path,
+		hive.Hosts:   root + names.Stats(layout.HostTable, m.Hour),
+		hive.Hourly:  root + names.Stats(layout.HourlyTable, m.Hour),
+		hive.Refined: root + t.Refined,
+	}
+	var script strings.Builder
+	for _, table := range tables {
+		if table.Kind == hive.Refined && t.Refined == "" {
+			return launcher.Result{}, errors.New("to register the refined table, name the refine loader in after")
+		}
+		script.WriteString(table.AddPartition(m.Source, m.Hour, folders[table.Kind]) + ";\n")
+	}
+	file, err := launcher.WriteFile("register.sql", []byte(script.String()))
+	if err != nil {
+		return launcher.Result{}, err
+	}
+	client := t.Arguments(t.Loader.Command)
+	if len(client) == 0 {
+		client = []string{"hive"}
+	}
+	if client[len(client)-1] != "-f" {
+		client = append(client, "-f")
+	}
+	return launcher.Result{Counts: map[string]int64{"partitions": int64(len(tables))}}, t.Exec(ctx, append(client, file), nil)
+}
