@@ -13,10 +13,11 @@ import (
 )
 
 var types = map[string]launcher.Type{
-	config.Refine:  jobs.Refine,
-	config.Command: jobs.Command,
-	config.Spark:   jobs.Spark,
-	config.Hive:    jobs.Hive,
+	config.Refine:    jobs.Refine,
+	config.Command:   jobs.Command,
+	config.MapReduce: jobs.MapReduce,
+	config.Spark:     jobs.Spark,
+	config.Hive:      jobs.Hive,
 }
 
 // Launch is the body of the hidden command `hourgate launch`, which Run starts for each attempt. It
