@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow/go/v15/parquet"
-	"github.com/apache/arrow/go/v15/parquet/compress"
 	"github.com/apache/arrow/go/v15/parquet/schema"
 )
 
@@ -106,21 +105,19 @@ func rootNode(fields []Field) *schema.GroupNode {
 	return schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, noFieldID))
 }
 
-func properties(fields []Field) *parquet.WriterProperties {
-	options := []parquet.WriterProperty{
-		parquet.WithCompression(compress.Codecs.Snappy),
-		parquet.WithDataPageSize(pageBytes),
-	}
-	for _, f := range fields {
-		leaves := schema.NewSchema(rootNode([]Field{f}))
-		for i := range leaves.NumColumns() {
-			c := leaves.Column(i)
-			text := c.PhysicalType() == parquet.Types.ByteArray
-			options = append(options,
-				parquet.WithDictionaryFor(c.Path(), f.Dictionary && text),
-				// Rows come in no order of any string, so no reader could skip by their statistics.
-				parquet.WithStatsFor(c.Path(), !text))
+// dictionaries says of each of the field's leaves whether it has a dictionary.
+func (f Field) dictionaries() (leaves []bool) {
+	switch f.Type {
+	case String, StringArray:
+		return []bool{f.Dictionary}
+	case StringMap:
+		return []bool{f.Dictionary, f.Dictionary}
+	case Struct:
+		for _, m := range f.Fields {
+			leaves = append(leaves, f.Dictionary || m.Dictionary)
 		}
+		return leaves
+	default:
+		return []bool{false}
 	}
-	return parquet.NewWriterProperties(options...)
 }

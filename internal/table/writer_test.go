@@ -24,7 +24,7 @@ func mustRead(t *testing.T, data []byte, err error) Contents {
 
 // The rows fill several row groups, and outgrow the dictionary in each.
 func TestRowsComeBack(t *testing.T) {
-	const rows = 90_000
+	const rows = 20_000
 	padding := strings.Repeat("x", 2000)
 	want := func(i int) []any {
 		if i%7 == 0 {
@@ -36,6 +36,7 @@ func TestRowsComeBack(t *testing.T) {
 	w := NewWriter(&data, []Field{
 		{Name: "n", Type: BigInt}, {Name: "x", Type: Double}, {Name: "s", Type: String, Dictionary: true}, {Name: "t", Type: Timestamp},
 	})
+	w.groupBytes = 2 << 20
 	for i := range rows {
 		if row := want(i); row[0] == nil {
 			for column := range row {
