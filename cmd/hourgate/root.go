@@ -37,6 +37,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(rulingCommands(g)...)
 	root.AddCommand(verifyCommand(g), rerunCommand(g))
 	root.AddCommand(sqlCommand(g), runQueryCommand())
+	root.AddCommand(ddlCommand(g), refineShareCommand())
 	return root
 }
 

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"path/filepath"
 	"strings"
 )
 
@@ -50,11 +51,34 @@ func openBackend(root string, id identity, options []Option) (Store, error) {
 	for _, option := range options {
 		option(&id)
 	}
+	u, err := parseRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	if u.Scheme == "hdfs" {
+		return openHDFS(u, id, defaultTimeouts)
+	}
+	return openLocal(u.Path)
+}
+
+// RootURL is what URL(".") would give, without opening the store.
+func RootURL(root string) (string, error) {
+	u, err := parseRoot(root)
+	if err != nil {
+		return "", fmt.Errorf("storage root %q: %w", root, err)
+	}
+	if u.Scheme == "hdfs" {
+		return "hdfs://" + u.Host + path.Join("/", u.Path), nil
+	}
+	return filepath.Abs(u.Path)
+}
+
+func parseRoot(root string) (*url.URL, error) {
 	if root == "" {
 		return nil, errors.New("it is empty; give a local path or an hdfs:// URL")
 	}
 	if !strings.Contains(root, "://") && !strings.HasPrefix(root, "hdfs:") && !strings.HasPrefix(root, "file:") {
-		return openLocal(root)
+		return &url.URL{Path: root}, nil
 	}
 	u, err := url.Parse(root)
 	if err != nil {
@@ -68,9 +92,9 @@ func openBackend(root string, id identity, options []Option) (Store, error) {
 		if u.Path == "" || u.Host != "" && u.Host != "localhost" {
 			return nil, errors.New("a file URL has three slashes and a path, as in file:///srv/data")
 		}
-		return openLocal(u.Path)
+		return u, nil
 	case "hdfs":
-		return openHDFS(u, id, defaultTimeouts)
+		return u, nil
 	default:
 		return nil, fmt.Errorf("unknown scheme %q; give a local path, file:// or hdfs://", u.Scheme)
 	}

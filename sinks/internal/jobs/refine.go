@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
@@ -11,14 +12,25 @@ import (
 var Refine = launcher.Type{Run: runRefine}
 
 func runRefine(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
+	if len(t.Loader.Command) > 0 {
+		return refineOnSpark(ctx, t)
+	}
 	s, err := t.OpenStore()
 	if err != nil {
 		return launcher.Result{}, err
 	}
 	defer s.Close()
-	r, err := refine.Run(ctx, refine.Job{Store: s, Manifest: t.Manifest, Fields: t.Fields, Properties: t.Properties, Dir: t.Dir})
+	r, err := refine.Run(ctx, refineJob(t, s))
 	if err != nil {
 		return launcher.Result{}, err
 	}
-	return launcher.Result{Counts: map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "odd": r.Odd}}, nil
+	return launcher.Result{Counts: refineCounts(r)}, nil
+}
+
+func refineJob(t *launcher.Task, s store.Store) refine.Job {
+	return refine.Job{Store: s, Manifest: t.Manifest, Fields: t.Fields, Properties: t.Properties, Dir: t.Dir}
+}
+
+func refineCounts(r refine.Result) map[string]int64 {
+	return map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "odd": r.Odd}
 }

@@ -1,0 +1,136 @@
+package jobs
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/sinks/internal/launcher"
+	"github.com/hourgate/hourgate/sinks/internal/refine"
+)
+
+const (
+	planFile   = "hourgate-plan.json"
+	countsFile = "counts.json"
+)
+
+// sharePlan is all that an executor is told. Only the binary that wrote it reads it.
+type sharePlan struct {
+	wire.Versioned
+	Root     string                  `json:"root"`
+	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
+	// User is who the launcher is to HDFS without Kerberos. An executor may run as another.
+	User string `json:"user,omitempty"`
+	// Work, relative to Root, has a folder for each try. The first try of a share to finish renames its
+	// folder to the share's number, which only one can do.
+	Work       string            `json:"work"`
+	Fields     config.Fields     `json:"fields"`
+	Properties map[string]string `json:"properties"`
+	// Hour is the manifest without its files, which are in Shares.
+	Hour   *wire.Manifest `json:"hour"`
+	Shares [][]wire.File  `json:"shares"`
+}
+
+func (p *sharePlan) finished(share int) string { return path.Join(p.Work, strconv.Itoa(share)) }
+
+// RefineShare is one task of refine on Spark. It runs in the folder of the shipped files.
+func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.Writer) error {
+	var p sharePlan
+	data, err := os.ReadFile(planFile)
+	if err == nil {
+		err = json.Unmarshal(data, &p)
+	}
+	if err != nil {
+		return fmt.Errorf("read the plan: %w", err)
+	}
+	share, err := strconv.Atoi(number)
+	if err != nil || share < 0 || share >= len(p.Shares) {
+		return fmt.Errorf("the plan has %d shares, and none is %.80q", len(p.Shares), number)
+	}
+	if err := os.Setenv("HADOOP_USER_NAME", p.User); err != nil {
+		return err
+	}
+	s, err := store.OpenToRead(p.Root, store.WithKerberos(p.Kerberos))
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	if _, err := s.Stat(p.Work); err != nil {
+		return fmt.Errorf("the attempt is over, or this executor does not share its storage: %w", err)
+	}
+	p.Hour.Files = p.Shares[share]
+	try := launcher.Job{Fields: p.Fields, Manifest: p.Hour, Dir: path.Join(p.Work, "try-"+rand.Text())}
+	job := refineJob(&launcher.Task{Job: try, Properties: p.Properties}, s)
+	switch step {
+	case "fingerprints":
+		return refine.Fingerprints(ctx, job, out)
+	case "write":
+		return writeShare(ctx, job, in, p.finished(share))
+	default:
+		return fmt.Errorf("the step is fingerprints or write, not %.80q", step)
+	}
+}
+
+func writeShare(ctx context.Context, job refine.Job, repeats io.Reader, finished string) error {
+	if err := job.Store.MkdirAll(job.Dir); err != nil {
+		return err
+	}
+	result, err := refine.RunShare(ctx, job, repeats)
+	if err != nil {
+		return err
+	}
+	counts, err := json.Marshal(refineCounts(result))
+	if err != nil {
+		return err
+	}
+	if err := store.WriteFile(job.Store, path.Join(job.Dir, countsFile), counts); err != nil {
+		return err
+	}
+	if err = job.Store.Rename(job.Dir, finished); errors.Is(err, fs.ErrExist) { // Another try won.
+		return nil
+	}
+	return err
+}
+
+// gather moves each share's files to dir, drops all other tries, and returns the hour's counts. It
+// does not believe spark-submit, which in some modes exits 0 after a failure.
+func (p *sharePlan) gather(s store.Store, dir string) (map[string]int64, error) {
+	total := map[string]int64{}
+	for share := range p.Shares {
+		if err := gatherShare(s, p.finished(share), fmt.Sprintf("%s/share-%05d-", dir, share), total); err != nil {
+			return nil, fmt.Errorf("spark-submit has ended, but share %d of %d is not written: %w", share, len(p.Shares), err)
+		}
+	}
+	return total, s.RemoveAll(p.Work)
+}
+
+func gatherShare(s store.Store, from, prefix string, total map[string]int64) error {
+	var counts map[string]int64
+	data, err := store.ReadFile(s, path.Join(from, countsFile))
+	if err == nil {
+		err = json.Unmarshal(data, &counts)
+	}
+	if err != nil {
+		return err
+	}
+	for name, n := range counts {
+		total[name] += n
+	}
+	entries, err := s.List(from)
+	for _, entry := range entries {
+		if err == nil && entry.Name() != countsFile {
+			err = s.Rename(path.Join(from, entry.Name()), prefix+entry.Name())
+		}
+	}
+	return err
+}
