@@ -1,3 +1,5 @@
+//go:build unix
+
 package table
 
 import (
@@ -112,4 +114,12 @@ func BenchmarkRow(b *testing.B) {
 	}
 	b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "cpu-ns/op")
 	b.ReportMetric(float64(w.Size())/float64(b.N), "file-B/op")
+}
+
+func TestRowsDoNotAllocate(t *testing.T) {
+	fields, rows := webRows(100)
+	w, i := NewWriter(io.Discard, fields), 0
+	if n := testing.AllocsPerRun(10_000, func() { i++; writeCells(t, w, rows[i%len(rows)]) }); n > 0 {
+		t.Errorf("%v allocations a row", n)
+	}
 }

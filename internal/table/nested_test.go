@@ -285,14 +285,6 @@ func TestSQLType(t *testing.T) {
 	}
 }
 
-func TestRowsDoNotAllocate(t *testing.T) {
-	fields, rows := webRows(100)
-	w, i := NewWriter(io.Discard, fields), 0
-	if n := testing.AllocsPerRun(10_000, func() { i++; writeCells(t, w, rows[i%len(rows)]) }); n > 0 {
-		t.Errorf("%v allocations a row", n)
-	}
-}
-
 func TestMemoryIsBounded(t *testing.T) {
 	heap := func() int {
 		var m runtime.MemStats

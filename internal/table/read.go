@@ -19,7 +19,7 @@ type Contents struct {
 	Rows    [][]any // Each value is nil, int64, float64, string or time.Time.
 }
 
-// Read decodes a file that this package wrote.
+// Read decodes a file that this package wrote, if its columns are BigInt, Double, String or Timestamp.
 func Read(data []byte) (contents Contents, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // Arrow panics on some damaged files.
