@@ -12,13 +12,15 @@ from collections.abc import Iterable, Iterator
 
 from pyspark import SparkContext, SparkFiles
 
-FINGERPRINT, ENTRY = 16, 24  # An entry is a row's fingerprint, and then its place in its share.
+# An entry is a row's fingerprint, and then its place in its share.
+FINGERPRINT, ENTRY = 16, 24
 
 
 def hourgate(step: str, share: int, given: bytes = b"") -> bytes:
     """Run a step of a share, in the folder of the files that came with the job."""
+    binary = os.path.abspath(SparkFiles.get("hourgate-binary"))
     done = subprocess.run(
-        [os.path.abspath(SparkFiles.get("hourgate-binary")), "refine-share", step, str(share)],
+        [binary, "refine-share", step, str(share)],
         cwd=SparkFiles.getRootDirectory(),
         input=given,
         capture_output=True,
@@ -44,7 +46,8 @@ def deal(share: int, buckets: int) -> Iterator[tuple[int, tuple[int, bytes]]]:
 def find_repeats(blocks: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes]]:
     """Give each share the places of its rows that an earlier row equals."""
     seen: set[bytes] = set()
-    for share, block in sorted(blocks):  # A bucket that is computed again must keep the same rows.
+    # Sorted, since a bucket that is computed again must keep the same rows.
+    for share, block in sorted(blocks):
         places = bytearray()
         for at in range(0, len(block), ENTRY):
             fingerprint = block[at : at + FINGERPRINT]
@@ -62,7 +65,8 @@ def refine(spark: SparkContext, count: int, compare: bool) -> None:
         return
     buckets = shares.flatMap(lambda share: deal(share, count)).groupByKey(count, int)
     repeats = buckets.values().flatMap(find_repeats)
-    nothing = shares.map(lambda share: (share, b""))  # A share without repeats is written too.
+    # A share without repeats is written too.
+    nothing = shares.map(lambda share: (share, b""))
     repeats.union(nothing).groupByKey(count, int).foreach(lambda work: write(*work))
 
 
