@@ -28,9 +28,9 @@ func runRefine(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
 }
 
 func refineJob(t *launcher.Task, s store.Store) refine.Job {
-	return refine.Job{Store: s, Manifest: t.Manifest, Fields: t.Fields, Properties: t.Properties, Dir: t.Dir}
+	return refine.Job{Store: s, Manifest: t.Manifest, Fields: t.Fields, Properties: t.Properties, Base: t.Base, Dir: t.Dir}
 }
 
 func refineCounts(r refine.Result) map[string]int64 {
-	return map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "odd": r.Odd}
+	return map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "excluded": r.Excluded, "odd": r.Odd, "odd_rows": r.OddRows}
 }

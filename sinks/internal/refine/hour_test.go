@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"path"
 	"testing"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/table"
 	"github.com/hourgate/hourgate/internal/traffic"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -60,28 +58,4 @@ func generate(t testing.TB, plan traffic.Plan) (records []string, account traffi
 		records = append(records, string(r.Value))
 	}
 	return records, g.Accounts()[0]
-}
-
-// refined returns a job's rows by column name, and how many files hold them.
-func refined(t *testing.T, job Job) (rows []map[string]any, files int) {
-	t.Helper()
-	entries, err := job.Store.List(job.Dir)
-	check(t, err)
-	for _, entry := range entries {
-		data, err := store.ReadFile(job.Store, path.Join(job.Dir, entry.Name()))
-		check(t, err)
-		contents, err := table.Read(data)
-		check(t, err)
-		if path.Ext(entry.Name()) != ".parquet" || len(contents.Columns) != 33 {
-			t.Fatalf("%s has the columns %v", entry.Name(), contents.Columns)
-		}
-		for _, values := range contents.Rows {
-			row := map[string]any{}
-			for i, name := range contents.Columns {
-				row[name] = values[i]
-			}
-			rows = append(rows, row)
-		}
-	}
-	return rows, len(entries)
 }

@@ -10,8 +10,9 @@ import (
 
 // output is the series of Parquet files that one worker writes.
 type output struct {
-	run    *run
-	result Result
+	run     *run
+	result  Result
+	derived derived
 
 	name  string
 	file  store.Writer // Nil between files.
@@ -26,8 +27,15 @@ func (o *output) add(r *row) error {
 			return err
 		}
 	}
+	if err := o.derived.from(r); err != nil {
+		return err
+	}
+	odd := r.writeTo(o.table, &o.derived)
 	o.result.Rows++
-	o.result.Odd += r.writeTo(o.table)
+	o.result.Odd += odd
+	if odd > 0 || o.derived.undecided {
+		o.result.OddRows++
+	}
 	if err := o.table.EndRow(); err != nil {
 		return o.failure(err)
 	}

@@ -1,4 +1,5 @@
-// Package refine rewrites an hour of raw records as typed Parquet, without its true duplicates.
+// Package refine rewrites an hour of raw records as typed Parquet, without its true duplicates and with
+// the columns that the rules in weblog and wikimedia derive.
 package refine
 
 import (
@@ -18,16 +19,20 @@ type Job struct {
 	Store      store.Store
 	Manifest   *wire.Manifest
 	Fields     config.Fields
-	Properties map[string]string // The loader's. No column depends on one.
+	Properties map[string]string // The loader's. Only those that begin with "refine." are read.
+	// Base is the local folder where the properties' relative file names begin.
+	Base string
 	// Dir is an empty folder, relative to the storage root. It receives only *.parquet files.
 	Dir string
 }
 
-// Result accounts for every record: it is one of the Rows or one of the Duplicates.
+// Result accounts for every record: it is one of the Rows, the Duplicates or the Excluded.
 type Result struct {
-	Rows, Duplicates int64
+	Rows, Duplicates, Excluded int64
 	// Odd counts the values that do not fit their raw column's type, and so are NULL.
 	Odd int64
+	// OddRows counts the Rows that have such a value, or for which a rule had no answer.
+	OddRows int64
 }
 
 // limits size a run. Tests shrink them.
@@ -62,6 +67,9 @@ type run struct {
 func Run(ctx context.Context, job Job) (Result, error) { return runWithin(ctx, job, defaultLimits()) }
 
 func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
+	if err := Check(job); err != nil { // Before the hour is read for its duplicates.
+		return Result{}, err
+	}
 	r := &run{Job: job, limits: l}
 	for _, f := range job.Manifest.Files {
 		r.records += f.Records
@@ -76,19 +84,28 @@ func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
 }
 
 func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, error) {
+	rules, err := openRules(r.Job)
+	if err != nil {
+		return Result{}, err
+	}
+	defer rules.close()
 	outputs := make([]output, r.workers)
 	for i := range outputs {
-		outputs[i].run = r
+		outputs[i].run, outputs[i].derived.rules = r, rules
 		defer outputs[i].abandon()
 	}
-	err := r.eachFile(ctx, func(ctx context.Context, worker, file int) error {
+	err = r.eachFile(ctx, func(ctx context.Context, worker, file int) error {
 		out := &outputs[worker]
 		return r.eachRow(ctx, file, func(row *row) error {
-			if isDuplicate(row) {
+			switch duplicate := isDuplicate(row); {
+			case rules.excludes(row):
+				out.result.Excluded++
+			case duplicate:
 				out.result.Duplicates++
-				return nil
+			default:
+				return out.add(row)
 			}
-			return out.add(row)
+			return nil
 		})
 	})
 	if err != nil {
@@ -107,7 +124,9 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		}
 		total.Rows += outputs[i].result.Rows
 		total.Duplicates += outputs[i].result.Duplicates
+		total.Excluded += outputs[i].result.Excluded
 		total.Odd += outputs[i].result.Odd
+		total.OddRows += outputs[i].result.OddRows
 	}
 	return total, nil
 }

@@ -40,7 +40,7 @@ func TestTrafficAgreesWithTheStandardDecoder(t *testing.T) {
 	for _, row := range rows {
 		id := fmt.Sprint(row["hostname"], row["sequence"])
 		for name, value := range row {
-			if value != want[id][name] {
+			if (rawIndex(name) >= 0 || name == "ts") && value != want[id][name] {
 				t.Fatalf("%s: %s is %v, want %v", id, name, value, want[id][name])
 			}
 		}

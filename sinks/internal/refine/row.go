@@ -85,11 +85,11 @@ func (r *row) double(slot int) (float64, bool) {
 }
 
 // writeTo gives every column its value, and counts the odd ones.
-func (r *row) writeTo(w *table.Writer) (odd int64) {
+func (r *row) writeTo(w *table.Writer, d *derived) (odd int64) {
 	for i := range columns {
 		switch c := &columns[i]; {
 		case c.derive != nil:
-			c.derive(r, w, i)
+			c.derive(d, cell{w, i})
 		case r.isNull(i):
 			w.Null(i)
 		case !r.writeRaw(w, i):

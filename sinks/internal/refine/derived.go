@@ -1,0 +1,102 @@
+package refine
+
+import (
+	"net/netip"
+	"slices"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/sinks/internal/refine/weblog"
+	"github.com/hourgate/hourgate/sinks/internal/refine/wikimedia"
+)
+
+// derived is what the rules make of one row. A worker has one, and reuses its memory.
+type derived struct {
+	*rules
+	row *row
+	// undecided means that a rule had no answer, and left its column NULL.
+	undecided bool
+
+	request            wikimedia.Request
+	agent              *agent
+	host               *host
+	referer            *weblog.Referer
+	tls                weblog.Pairs
+	pageview, redirect wikimedia.Flag
+	pageInfo           []table.Entry
+	tags               [][]byte
+	ip, provenance     []byte
+	city, provider     []table.Entry
+
+	page      wikimedia.Page
+	unescaped []byte
+}
+
+// slots are the raw columns that the rules read.
+var slots struct{ ip, status, host, path, query, contentType, referer, agent, analytics, tls int }
+
+func init() { // As an initializer it would form a cycle with columns.
+	slots.ip, slots.status, slots.contentType = rawIndex("ip"), rawIndex("http_status"), rawIndex("content_type")
+	slots.host, slots.path, slots.query = rawIndex("uri_host"), rawIndex("uri_path"), rawIndex("uri_query")
+	slots.referer, slots.agent = rawIndex("referer"), rawIndex("user_agent")
+	slots.analytics, slots.tls = rawIndex("x_analytics"), rawIndex("tls")
+}
+
+// from fails only for a damaged MaxMind file, never for what a row holds.
+func (d *derived) from(r *row) error {
+	d.row, d.unescaped = r, d.unescaped[:0]
+	q := &d.request
+	q.Status, q.ContentType, q.UserAgent = d.input(slots.status), d.input(slots.contentType), d.input(slots.agent)
+	q.Host, q.Path, q.Query = d.input(slots.host), d.input(slots.path), d.input(slots.query)
+	d.agent, d.host, d.referer = d.agents.Get(q.UserAgent), d.hosts.Get(q.Host), d.referers.Classify(d.input(slots.referer))
+	q.App, q.Wiki = &d.agent.app, &d.host.wiki
+
+	tlsFits, analyticsFit := d.tls.Split(d.input(slots.tls)), q.Analytics.Split(d.input(slots.analytics))
+	wikimedia.CleanProvenance(q.Analytics)
+	d.tls.KeepLast()
+	q.Analytics.KeepLast()
+
+	d.pageview, d.redirect, d.pageInfo = d.site.IsPageview(q), d.site.IsRedirectToPageview(q), nil
+	d.undecided = !tlsFits || !analyticsFit || q.UserAgent == nil ||
+		d.pageview == wikimedia.Undecided || d.redirect == wikimedia.Undecided
+	if d.pageview == wikimedia.Yes || d.redirect == wikimedia.Yes {
+		d.pageInfo = d.page.Info(q)
+		d.undecided = d.undecided || d.pageInfo == nil
+	}
+	d.tags = q.AppendTags(d.tags[:0], d.pageview)
+	return d.locate()
+}
+
+var internet = []byte(weblog.Internet)
+
+func (d *derived) locate() (err error) {
+	d.ip = d.input(slots.ip)
+	address := weblog.Address(d.ip)
+	if d.provenance = d.networks.Find(address); d.provenance == nil {
+		d.provenance = internet
+	} else {
+		address = netip.Addr{} // The site's own machines say nothing of where a reader is.
+	}
+	if d.city, err = d.cities.Lookup(address); err != nil {
+		return err
+	}
+	d.provider, err = d.providers.Lookup(address)
+	return err
+}
+
+// input is a raw column as the table will hold it, and is valid for the whole row. Invalid UTF-8 is
+// replaced first, or two keys of a map could differ here and be equal in the file.
+func (d *derived) input(slot int) []byte {
+	if d.row.isNull(slot) {
+		return nil
+	}
+	value, start := d.row.values[slot], len(d.unescaped)
+	d.unescaped = slices.Grow(d.unescaped, len(value.Raw))[:start+len(value.Raw)]
+	text := value.Text(d.unescaped[start:])
+	if !utf8.Valid(text) {
+		text, _ = unicode.UTF8.NewDecoder().Bytes(text) // It replaces, and never fails.
+	}
+	return text
+}

@@ -1,0 +1,131 @@
+package refine
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/sinks/internal/refine/memo"
+	"github.com/hourgate/hourgate/sinks/internal/refine/weblog"
+	"github.com/hourgate/hourgate/sinks/internal/refine/wikimedia"
+)
+
+const (
+	cachedAgents = 128 << 10
+	cachedHosts  = 8 << 10
+	// maxAgentRulesBytes is some twenty times the size of ua-parser's own file.
+	maxAgentRulesBytes = 4 << 20
+)
+
+// rules join those of any web log with the site's. All workers share them.
+type rules struct {
+	*settings
+	networks          weblog.Networks
+	referers          *weblog.Referers
+	cities, providers *weblog.Database
+	agents            *memo.Cache[agent]
+	hosts             *memo.Cache[host]
+}
+
+// agent is all that follows from user_agent.
+type agent struct {
+	entries []table.Entry
+	kind    []byte
+	app     wikimedia.App
+}
+
+// host is all that follows from uri_host.
+type host struct {
+	normalized [][][]byte
+	wiki       wikimedia.Wiki
+}
+
+// Check finds what is wrong with a job's properties and the files that they name, without reading the hour.
+func Check(job Job) error {
+	r, err := openRules(job)
+	if err == nil {
+		r.close()
+	}
+	return err
+}
+
+func openRules(job Job) (*rules, error) {
+	s, err := readSettings(job)
+	if err != nil {
+		return nil, err
+	}
+	r := &rules{settings: s, referers: weblog.NewReferers(s.site.Domains)}
+	if r.networks, err = weblog.NewNetworks(s.site.Networks); err != nil {
+		return nil, badProperty(networksProperty+"NAME", err)
+	}
+	parser, err := readAgentRules(s.files[agentRulesProperty])
+	if err != nil {
+		return nil, badProperty(agentRulesProperty, err)
+	}
+	spiders := weblog.NewSpiders(s.site.Spiders)
+	r.agents = memo.New(cachedAgents, func(text []byte) agent { return newAgent(text, parser, spiders) })
+	r.hosts = memo.New(cachedHosts, func(name []byte) host { return newHost(name, s.site) })
+
+	if r.cities, err = weblog.OpenCities(s.files[cityProperty]); err != nil {
+		return nil, badProperty(cityProperty, err)
+	}
+	if r.providers, err = weblog.OpenProviders(s.files[ispProperty]); err != nil {
+		r.cities.Close()
+		return nil, badProperty(ispProperty, err)
+	}
+	return r, nil
+}
+
+func (r *rules) close() {
+	r.cities.Close()
+	r.providers.Close()
+}
+
+func readAgentRules(name string) (*weblog.AgentRules, error) {
+	if name == "" {
+		return weblog.BuiltInAgentRules()
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	text, err := io.ReadAll(io.LimitReader(file, maxAgentRulesBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxAgentRulesBytes {
+		return nil, fmt.Errorf("%s is over %d MiB", name, maxAgentRulesBytes>>20)
+	}
+	parser, err := weblog.ParseAgentRules(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return parser, nil
+}
+
+func newAgent(text []byte, parser *weblog.AgentRules, spiders *weblog.Spiders) agent {
+	parsed, app, kind := parser.Parse(text), wikimedia.AppOf(text), "user"
+	if spiders.Include(text, parsed) {
+		kind = "spider"
+	}
+	return agent{kind: []byte(kind), app: app, entries: weblog.Map(
+		"browser_family", parsed.BrowserFamily, "browser_major", parsed.BrowserMajor, "device_family", parsed.DeviceFamily,
+		"os_family", parsed.OSFamily, "os_major", parsed.OSMajor, "os_minor", parsed.OSMinor, "wmf_app_version", app.Version,
+	)}
+}
+
+func newHost(name []byte, site *wikimedia.Site) host {
+	member := func(texts ...string) (list [][]byte) {
+		for _, text := range texts {
+			list = append(list, []byte(text))
+		}
+		return list
+	}
+	h := weblog.SplitHost(name, site.Qualifiers)
+	return host{
+		normalized: [][][]byte{member(h.Family), member(h.Project), member(h.Qualifiers...), member(h.TLD), member(h.Family)},
+		wiki:       site.Wiki(name),
+	}
+}
