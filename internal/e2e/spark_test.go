@@ -52,7 +52,7 @@ mkdir "$5"`)
 			"properties": object{"spark.executor.memory": "4g", "spark.an odd=name": odd, "dfs.replication": "2"}},
 		object{"name": "own-file", "type": "spark", "retries": 0, "command": []string{submit, "--properties-file=mine", "job.py"}},
 	)
-	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 80))...)
+	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 62))...)
 	r.start()
 
 	equal(t, "job id", r.load("job", h0, wire.LoadSucceeded, 1).JobID, "application_1767225600000_0042")
@@ -90,7 +90,7 @@ done`)
 			"command": command, "properties": object{"spark.hourgate.share.records": records}}
 	}
 	r.loaders(loader("repeats", "1", repeats), loader("lies", "1", "true"), loader("typo", "2m", "true"), loader("files", "1", "true", "--files", "x"))
-	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 80))...)
+	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 62))...)
 	r.start()
 
 	equal(t, "rows", r.load("repeats", h0, wire.LoadSucceeded, 1).Counts["rows"], 720)
@@ -120,7 +120,7 @@ func TestHiveRegistersWhatDDLCreates(t *testing.T) {
 		object{"name": "early", "type": "hive", "command": client, "retries": 0, "properties": object{"tables": "refined"}},
 		object{"name": "odd", "type": "hive", "command": client, "retries": 0, "properties": object{"database": "a`; DROP TABLE b"}})
 	r.says(2, "loader odd: the property database must be", "ddl")
-	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 80))...)
+	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 62))...)
 	r.start()
 	r.load("register", h0, wire.LoadSucceeded, 1)
 	add := func(table, folder string) string {

@@ -36,6 +36,9 @@ func refineOnSpark(ctx context.Context, t *launcher.Task) (launcher.Result, erro
 	if hasFlag(args, "--files") {
 		return launcher.Result{}, errors.New("--files in command would replace the files that refine ships; use the property spark.files")
 	}
+	if err := refine.Check(refineJob(t, nil)); err != nil { // Now, and not in every task.
+		return launcher.Result{}, err
+	}
 	conf, err := sparkDefaults(args[0])
 	if err != nil {
 		return launcher.Result{}, err
@@ -122,7 +125,7 @@ func packForExecutors(t *launcher.Task, plan *sharePlan) (urls []string, err err
 	}
 	originals := map[string]string{"hourgate-binary": self}
 	for _, property := range refine.FileProperties {
-		if name := plan.Properties[property]; name != "" {
+		if name := strings.TrimSpace(plan.Properties[property]); name != "" {
 			plan.Properties[property] = "hourgate-" + property
 			originals["hourgate-"+property] = t.Path(name)
 		}
@@ -135,6 +138,9 @@ func packForExecutors(t *launcher.Task, plan *sharePlan) (urls []string, err err
 		urls = append(urls, fileURL(copied))
 	}
 	file, err := launcher.WriteFile(planFile, wire.Marshal(plan))
+	if strings.Contains(file, ",") {
+		return nil, fmt.Errorf("a comma in %s would split Spark's list of files; set another TMPDIR", file)
+	}
 	return append(urls, fileURL(file)), err
 }
 
@@ -143,7 +149,7 @@ func copyToWorkFolder(name, original string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer from.Close()
+	defer func() { _ = from.Close() }() // It was only read.
 	to, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
 		return "", err
@@ -155,6 +161,4 @@ func copyToWorkFolder(name, original string) (string, error) {
 	return filepath.Abs(name)
 }
 
-func fileURL(name string) string {
-	return strings.ReplaceAll((&url.URL{Scheme: "file", Path: name}).String(), ",", "%2C")
-}
+func fileURL(name string) string { return (&url.URL{Scheme: "file", Path: name}).String() }

@@ -81,4 +81,4 @@ func RunShare(ctx context.Context, share Job, repeats io.Reader) (Result, error)
 }
 
 // FileProperties name local files, which a share that runs elsewhere needs too.
-var FileProperties = []string{}
+var FileProperties = []string{cityProperty, ispProperty, agentRulesProperty}
