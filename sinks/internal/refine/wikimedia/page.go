@@ -21,9 +21,9 @@ var (
 )
 
 // titleMarkers come before a title in a path. The first three are the REST API's.
-var titleMarkers = []string{
-	"/api/rest_v1/page/mobile-sections-lead/", "/api/rest_v1/page/mobile-sections/", "/api/rest_v1/page/mobile-html/",
-	"/wiki/", "/w/",
+var titleMarkers = [][]byte{
+	[]byte("/api/rest_v1/page/mobile-sections-lead/"), []byte("/api/rest_v1/page/mobile-sections/"),
+	[]byte("/api/rest_v1/page/mobile-html/"), []byte("/wiki/"), []byte("/w/"),
 }
 
 // Page works out pageview_info, in memory that it reuses.
@@ -90,8 +90,9 @@ func findTitle(path, query []byte) (title []byte, inQuery bool) {
 	if title := parameter(query, "title="); title != nil {
 		return title, true
 	}
+	rest := slices.ContainsFunc(titleMarkers[:3], func(prefix []byte) bool { return bytes.HasPrefix(path, prefix) })
 	script := weblog.Contains(path, "index.")
-	if !script && weblog.Contains(path, "/wiki/") || weblog.Contains(path, "/w/index.php/") || weblog.Begins(path, titleMarkers[:3]...) {
+	if !script && weblog.Contains(path, "/wiki/") || weblog.Contains(path, "/w/index.php/") || rest {
 		return pathTitle(path), false
 	}
 	if page := parameter(query, "page="); page != nil || script {
@@ -117,7 +118,7 @@ func pathTitle(path []byte) []byte {
 		path = path[:fragment]
 	}
 	for _, marker := range titleMarkers {
-		if _, title, _ := bytes.Cut(path, []byte(marker)); len(title) > 0 {
+		if _, title, _ := bytes.Cut(path, marker); len(title) > 0 {
 			return title
 		}
 	}

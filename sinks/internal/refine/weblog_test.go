@@ -1,0 +1,133 @@
+package refine
+
+import (
+	"strings"
+	"testing"
+)
+
+// byKey makes an example of each value of one raw key, with what is wanted at one path.
+func byKey(key, path string, wants map[any]any) (examples []example) {
+	for value, want := range wants {
+		examples = append(examples, example{Record: object{key: value}, Expect: object{path: want}})
+	}
+	return examples
+}
+
+func TestColumnsAreInTableOrder(t *testing.T) {
+	const want = `hostname server_pid sequence dt time_firstbyte ip cache_status http_status response_size http_method
+		uri_host uri_path uri_query content_type referer x_forwarded_for user_agent accept_language x_analytics range
+		is_pageview is_redirect_to_pageview is_api_request record_version client_ip geocoded_data x_cache user_agent_map
+		x_analytics_map ts access_method agent_type is_zero referer_class normalized_host pageview_info page_id
+		namespace_id tags isp_data ip_provenance accept tls tls_map ch_ua ch_ua_mobile ch_ua_platform ch_ua_arch
+		ch_ua_bitness ch_ua_full_version_list ch_ua_model ch_ua_platform_version referer_data termination_state`
+	var names []string
+	for _, f := range Schema() {
+		names = append(names, f.Name)
+	}
+	if got := strings.Join(names, " "); got != strings.Join(strings.Fields(want), " ") {
+		t.Error(got)
+	}
+}
+
+func TestMaps(t *testing.T) {
+	for _, key := range []string{"tls", "x_analytics"} {
+		expect(t, nil, "", byKey(key, key+"_map", map[any]any{
+			nil: nil, "-": nil,
+			"":               object{"": nil},
+			"a=1;b=2=3;a=4":  object{"a": "4", "b": "2=3"},
+			"a=1;a;b=;":      object{"a": nil, "b": "", "": nil},
+			" a = %20 ;b=<>": object{" a ": " %20 ", "b": "<>"},
+		})...)
+	}
+}
+
+func TestKeysThatDifferOnlyInInvalidBytesBecomeOne(t *testing.T) {
+	job := newJob(t, 1, "{\"tls\":\"\xff=1;\xfe=2\"}")
+	_, err := Run(t.Context(), job)
+	check(t, err)
+	if rows, _ := refined(t, job); asJSON(t, rows[0]["tls_map"]) != "{\"\uFFFD\":\"2\"}" {
+		t.Error(rows[0]["tls_map"])
+	}
+}
+
+func TestUserAgentMap(t *testing.T) {
+	parsed := func(browser, major, device, os, osMajor, osMinor, app string) object {
+		return object{
+			"browser_family": browser, "browser_major": major, "device_family": device,
+			"os_family": os, "os_major": osMajor, "os_minor": osMinor, "wmf_app_version": app,
+		}
+	}
+	other := parsed("Other", "-", "Other", "Other", "-", "-", "-")
+	expect(t, nil, "", byKey("user_agent", "user_agent_map", map[any]any{
+		nil: other, "": other, "-": other,
+		"Mozilla/5.0 (iPhone; CPU iPhone OS 17_4 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.4 Mobile/15E148 Safari/604.1": parsed(
+			"Mobile Safari", "17", "iPhone", "iOS", "17", "4", "-"),
+		strings.Repeat("é", 400):                       other,
+		strings.Repeat("😀", 200) + "x":                 parsed("-", "-", "-", "-", "-", "-", "-"),
+		"WikipediaApp/7.1 " + strings.Repeat("x", 600): parsed("-", "-", "-", "-", "-", "-", "7.1"),
+		"WikipediaApp/r-2":                             parsed("Other", "-", "Other", "Other", "-", "-", "r-2"),
+		"my WikipediaApp/2":                            other,
+	})...)
+}
+
+func TestAgentType(t *testing.T) {
+	expect(t, nil, "", byKey("user_agent", "agent_type", map[any]any{
+		"-": "spider", "": "user", "a RoBoT": "spider", "see HTTP://a": "spider", "CURL/8": "spider", "no curl": "user",
+		"j. river": "spider", "User:Ann": "spider", "toolsXwmflabsÉorg": "spider", "tools.wmflabs.": "user",
+		"ann@example.ORG x": "spider", "by ann@example.org": "user", "ann@example.o": "user", "@example.org": "user",
+		"wget\nx": "user", "some Crawler": "spider", strings.Repeat("x", 600) + "bot": "spider",
+	})...)
+}
+
+func TestReferers(t *testing.T) {
+	const search, media, chat = "external (search engine)", "external (media sites)", "external (AI chatbot)"
+	var examples []example
+	add := func(class, name string, referers ...any) {
+		for _, referer := range referers {
+			examples = append(examples, example{Record: object{"referer": referer}, Expect: object{
+				"referer_class": class, "referer_data": object{"referer_class": class, "referer_name": name},
+			}})
+		}
+	}
+	add("none", "none", nil, "", "-")
+	add("unknown", "none", "ftp://a.org", "HTTP://a.org", "https://", "https://localhost/", "https://10.0.0.1/", "https://a b.org",
+		"https://me@a.org", "https://a..org", "https://.org", "https://a.b.c.d.e.f.g.h.i.j.k.l", "https://é.org")
+	add("internal", "none", "https://wikipedia.org", "http://de.m.wikivoyage.org/x", "https://www.wikidata.org?x", "https://search.wikimedia.org#x")
+	add("external", "none", "https://wikifunctions.org", "https://en.wikipedia.org:443/", "https://en.wikipedia.org./", "https://notwikipedia.org",
+		"https://fakex.com", "https://a_b.bing.com", "https://a.org/.bing.com", "https://BING.com", "https://a.b.c.d.e.f.g.h.i.j.k",
+		"https://google.info/", "https://www.google.de?q", "https://google.co.info/", "https://t.com", "https://t.co.uk",
+		"https://presearch.com", "https://www.researchgate.net", "https://a.org/search", "https://translate.googleusercontent.com/prev=search")
+	add(chat, "Gemini", "https://gemini.google.com/")
+	add(search, "Google", "https://www.google.de", "https://www.google.de/", "https://google.com.au/x", "android-app://com.google.android.gm")
+	add(search, "Google Translate", "https://translate.googleusercontent.com/t?a&client=srp")
+	add(search, "DuckDuckGo", "android-app://com.duckduckgo.mobile.android", "android-app://duckduckgo.mobile/android")
+	add(search, "Yahoo", "https://de.search.yahoo.com/")
+	add(search, "Predicted Other", "https://engine.presearch.org", "https://suche.web.de", "https://a.securesearch.co", "https://search.x.com", "https://a.org#search")
+	add(media, "Twitter", "https://t.co", "https://t.co/a", "https://t.co-op.org", "https://x.company.example")
+	expect(t, nil, "", examples...)
+}
+
+func TestNormalizedHost(t *testing.T) {
+	host := func(project, family, tld string, qualifiers ...string) object {
+		return object{"project": project, "project_class": family, "project_family": family, "tld": tld, "qualifiers": append([]string{}, qualifiers...)}
+	}
+	none := host("-", "-", "-")
+	expect(t, nil, "", byKey("uri_host", "normalized_host", map[any]any{
+		nil: none, " ": none, "localhost.": none, "10.0.0.1:80": none, "[::1]": none,
+		"Example.ORG:8080":      host("-", "example", "org"),
+		"www.a.b.example.org":   host("-", "example", "org", "a", "b"),
+		"m.example.org":         host("-", "example", "org", "m"),
+		"en.m.www.example.org.": host("en", "example", "org", "m", "www"),
+		"en..example/org//":     host("en", "example", "org"),
+		".example.org":          host("", "example", "org"),
+		"news.bbc.co.uk":        host("news", "co", "uk", "bbc"),
+	})...)
+}
+
+func TestColumnsThatNeedNoRule(t *testing.T) {
+	expect(t, nil, "",
+		example{Record: object{"ip": " a ", "x_forwarded_for": "192.0.2.9", "is_zero": true}, Expect: object{"client_ip": " a ", "is_zero": nil, "record_version": "1"}},
+		example{Record: object{"ip": ""}, Expect: object{"client_ip": ""}},
+		example{Record: object{"ip": nil}, Expect: object{"client_ip": nil}},
+	)
+}
