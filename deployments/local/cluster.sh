@@ -137,6 +137,7 @@ print_env() {
   ! secure_hdfs || printf 'export HADOOP_CONF_DIR=%q KRB5_CONFIG=%q\n' "$dir/hadoop" "$dir/hadoop/krb5.conf"
   printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
+  printf 'export HOURGATE_TEST_MAPREDUCE=%q\n' "$(jars mapreduce)"
 }
 
 dir=$cache/cluster port='' brokers='' datanodes=''

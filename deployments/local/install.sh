@@ -38,13 +38,13 @@ install_kcat() {
   "${as_root[@]}" apt-get install -qq -y kcat >&2
 }
 
-(($#)) || set -- kafka hdfs duckdb spark kcat
+(($#)) || set -- kafka hdfs mapreduce duckdb spark kcat
 mkdir -p "$cache"
 for component; do
   case $component in
-    kafka | hdfs) install_jars "$component" ;;
+    kafka | hdfs | mapreduce) install_jars "$component" ;;
     duckdb | spark) install_venv "$component" ;;
     kcat) install_kcat ;;
-    *) die "unknown component '$component'; choose from kafka, hdfs, duckdb, spark, kcat" ;;
+    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, kcat" ;;
   esac
 done

@@ -31,7 +31,9 @@ func TestRealSecureHDFSThroughFaults(t *testing.T) {
 	tickets := c.kinit("hourgate")
 	t.Setenv("KRB5CCNAME", tickets)
 	r := rigOn(t, testenv.Kafka(t), "hdfs://secure/data", 2)
+	jobs := rigOn(t, testenv.Kafka(t), "hdfs://secure/jobs", 1)
 	t.Setenv("KRB5CCNAME", tickets+".absent") // The daemon and its children have only the keytab.
+	jobGetsDelegationToken(jobs, c)
 	r.storage = fmt.Sprintf(", kerberos: {keytab: %q}", c.keytab("hourgate/localhost", ticketSeconds))
 	r.source = ", commit: {age: 1s}, checks: {" + lossyHostsCheck + "}"
 	r.extra = "loaders: [{name: refine, type: refine}]"

@@ -57,6 +57,12 @@ func Spark(t testing.TB) string {
 	return variable(t, "HOURGATE_TEST_SPARK")
 }
 
+// MapReduce returns the folder that holds the jars of Hadoop's MapReduce and YARN, Avro and Oozie.
+func MapReduce(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_MAPREDUCE")
+}
+
 // variable fails rather than skips: a run without the services must not look like a pass.
 func variable(t testing.TB, name string) string {
 	t.Helper()
