@@ -90,6 +90,9 @@ func (m *mapReduceRig) expectOutput(loader, want string) {
 	m.Helper()
 	var got []byte
 	for _, name := range m.segments(m.outputOf(loader)) {
+		if strings.HasSuffix(name, ".crc") { // Hadoop writes checksums beside local files.
+			continue
+		}
 		part, err := store.ReadFile(m.store, name)
 		must(m, err)
 		got = append(got, part...)
