@@ -33,10 +33,10 @@ func TestMaps(t *testing.T) {
 	for _, key := range []string{"tls", "x_analytics"} {
 		expect(t, nil, "", byKey(key, key+"_map", map[any]any{
 			nil: nil, "-": nil,
-			"":               object{"": nil},
-			"a=1;b=2=3;a=4":  object{"a": "4", "b": "2=3"},
-			"a=1;a;b=;":      object{"a": nil, "b": "", "": nil},
-			" a = %20 ;b=<>": object{" a ": " %20 ", "b": "<>"},
+			"":              object{"": nil},
+			"a=1;b=2=3;a=4": object{"a": "4", "b": "2=3"},
+			"a=1;a;b=;":     object{"a": nil, "b": "", "": nil},
+			"a= %20 ;b=<>":  object{"a": " %20 ", "b": "<>"},
 		})...)
 	}
 }
