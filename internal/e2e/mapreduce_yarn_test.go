@@ -79,7 +79,7 @@ func (m *mapReduceRig) configureYARN() string {
 		"resourcemanager.webapp", "nodemanager", "nodemanager.localizer", "nodemanager.webapp"} {
 		free, err := net.Listen("tcp", "127.0.0.1:0")
 		must(m, err)
-		defer free.Close()
+		defer func() { _ = free.Close() }() // Held until all are chosen, so that they differ.
 		site["yarn."+name+".address"] = free.Addr().String()
 	}
 	xml := []byte("<configuration>\n")
