@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/report"
 	"github.com/hourgate/hourgate/internal/store"
 )
 
@@ -49,11 +50,11 @@ func statusCommand(g *globals) *cobra.Command {
 		}
 		defer s.Close()
 		if len(args) == 2 {
-			return printHour(show.NewReader(cfg, &sources[0], s), args[1], *hosts, *asJSON)
+			return printHour(report.NewReader(cfg, &sources[0], s), args[1], *hosts, *asJSON)
 		}
-		reports := make([]*show.Source, len(sources))
+		reports := make([]*report.Source, len(sources))
 		for i := range sources {
-			if reports[i], err = show.NewReader(cfg, &sources[i], s).Recent(*count); err != nil {
+			if reports[i], err = report.NewReader(cfg, &sources[i], s).Recent(*count); err != nil {
 				return err
 			}
 		}
@@ -66,7 +67,7 @@ func statusCommand(g *globals) *cobra.Command {
 	return cmd
 }
 
-func printHour(reader show.Reader, text string, hosts int, asJSON bool) error {
+func printHour(reader report.Reader, text string, hosts int, asJSON bool) error {
 	h, err := hour.Parse(text)
 	if err != nil {
 		return err

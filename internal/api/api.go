@@ -12,15 +12,28 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/role"
 )
 
-// Handler serves an instance's metrics and health. Problems returns what keeps it from being ready.
-func Handler(metrics prometheus.Gatherer, problems func() []string) http.Handler {
+// Instance is what a daemon shows over HTTP.
+type Instance struct {
+	Metrics prometheus.Gatherer
+	// Problems returns what keeps it from being ready.
+	Problems func() []string
+	// Envs has one entry a source.
+	Envs  []*role.Env
+	Kafka *kafka.Cluster
+}
+
+// Handler serves every route.
+func Handler(in Instance) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
+	mux.Handle("GET /metrics", promhttp.HandlerFor(in.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if lines := problems(); len(lines) > 0 {
+		if lines := in.Problems(); len(lines) > 0 {
 			http.Error(w, strings.Join(lines, "\n"), http.StatusServiceUnavailable)
 			return
 		}

@@ -13,7 +13,7 @@ func TestAProblemFailsReadinessOnly(t *testing.T) {
 	var problems []string
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(prometheus.NewCounter(prometheus.CounterOpts{Name: "things_total"}))
-	handler := Handler(registry, func() []string { return problems })
+	handler := Handler(Instance{Metrics: registry, Problems: func() []string { return problems }})
 	want := func(method, path string, status int, body string) {
 		t.Helper()
 		got := httptest.NewRecorder()

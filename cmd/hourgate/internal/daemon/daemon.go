@@ -73,7 +73,8 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 // once they have committed and left.
 func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return api.Serve(ctx, listener, api.Handler(d.Metrics, d.Health.Problems)) })
+	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Envs: d.Envs, Kafka: d.Kafka})
+	group.Go(func() error { return api.Serve(ctx, listener, handler) })
 	for _, env := range d.Envs {
 		group.Go(func() error {
 			prepare.Watch(ctx, env)

@@ -15,6 +15,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/report"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/traffic"
 )
@@ -117,8 +118,8 @@ func (p *player) sendUntil(ctx context.Context, end time.Time) error {
 	return p.topic.Flush(ctx)
 }
 
-func (p *player) report(h hour.Hour) (*show.Source, error) {
-	return show.NewReader(p.env.Config, p.env.Source, p.env.Store).One(h)
+func (p *player) report(h hour.Hour) (*report.Source, error) {
+	return report.NewReader(p.env.Config, p.env.Source, p.env.Store).One(h)
 }
 
 // printEvents goes on from the last one printed, until visit returns an error.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/report"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -33,7 +34,7 @@ var causes = map[wire.CauseKind]string{
 }
 
 // Details prints each hour in plain words, the answer first, with at most so many hosts' rows.
-func Details(w io.Writer, s *Source, hosts int) {
+func Details(w io.Writer, s *report.Source, hosts int) {
 	for _, h := range s.Hours {
 		if h.Manifest != nil {
 			ready(w, h, hosts)
@@ -66,7 +67,7 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 	}
 }
 
-func notReady(w io.Writer, source string, h Hour) {
+func notReady(w io.Writer, source string, h report.Hour) {
 	switch {
 	case h.State == "open":
 		Line(w, "%s %s is not ready; %s committed so far.", source, h.Hour, words.Count(h.Records, "record"))
@@ -95,7 +96,7 @@ func notReady(w io.Writer, source string, h Hour) {
 	}
 }
 
-func ready(w io.Writer, h Hour, hosts int) {
+func ready(w io.Writer, h report.Hour, hosts int) {
 	m := h.Manifest
 	Verdict(w, m)
 	if len(h.Running) > 0 {
@@ -149,7 +150,7 @@ func hostRows(w io.Writer, hosts []catalog.Row, limit int) {
 		}
 		rows = append(rows, []string{
 			words.Host(r.Text("hostname")), cmp.Or(r.Text("server_pid"), "-"), words.Number(r.Count("count_actual")), missing,
-			words.Number(duplicates(r)), words.Number(r.Count("count_restarts")), words.Number(r.Count("count_incomplete")),
+			words.Number(report.Duplicates(r)), words.Number(r.Count("count_restarts")), words.Number(r.Count("count_incomplete")),
 			words.Number(r.Count("count_null_sequence")), words.Number(r.Count("count_bad_requests")),
 		})
 	}
@@ -159,7 +160,7 @@ func hostRows(w io.Writer, hosts []catalog.Row, limit int) {
 	}
 }
 
-func revisions(w io.Writer, all []Revision) {
+func revisions(w io.Writer, all []report.Revision) {
 	rows := make([][]string, len(all))
 	for i, r := range all {
 		cause := cmp.Or(causes[r.Cause.Kind], string(r.Cause.Kind))

@@ -7,10 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/report"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-func loads(w io.Writer, h Hour) {
+func loads(w io.Writer, h report.Hour) {
 	for _, load := range h.Loads {
 		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))
 	}

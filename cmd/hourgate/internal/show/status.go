@@ -10,10 +10,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/report"
 )
 
 // Table prints a line an hour.
-func Table(w io.Writer, sources ...*Source) {
+func Table(w io.Writer, sources ...*report.Source) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SOURCE\tHOUR\tSTATE\tREVISION\tRECORDS\tMISSING\tNOTES")
 	for _, s := range sources {
@@ -43,7 +44,7 @@ func Table(w io.Writer, sources ...*Source) {
 	}
 }
 
-func warnings(w io.Writer, s *Source) {
+func warnings(w io.Writer, s *report.Source) {
 	if s.UpdatedAt.IsZero() {
 		Line(w, "%s: no gate has written a status in this storage root yet.", s.Name)
 	} else if s.Stale {

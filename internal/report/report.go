@@ -1,4 +1,5 @@
-package show
+// Package report gathers what storage says about hours, for the command line and the HTTP API.
+package report
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package show
+package report
 
 import (
 	"cmp"
@@ -45,10 +45,11 @@ func (r Reader) explainReady(report *Hour) (err error) {
 	return err
 }
 
-func duplicates(row catalog.Row) int64 { return row.Count("count_actual") - row.Count("count_unique") }
+// Duplicates counts the true duplicates in a host's row.
+func Duplicates(row catalog.Row) int64 { return row.Count("count_actual") - row.Count("count_unique") }
 
 func oddities(row catalog.Row) int64 {
-	return duplicates(row) + row.Count("count_restarts") + row.Count("count_incomplete") + row.Count("count_null_sequence") + row.Count("count_bad_requests")
+	return Duplicates(row) + row.Count("count_restarts") + row.Count("count_incomplete") + row.Count("count_null_sequence") + row.Count("count_bad_requests")
 }
 
 // explainOpen follows the chain to the oldest open hour, since all later ones wait for that.
