@@ -21,8 +21,7 @@ type globals struct {
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "hourgate",
-		Short:         "Land logs from Kafka as hourly partitions, and know when each is complete and sound",
+		Use: "hourgate", Long: overview, Version: buildVersion(),
 		SilenceErrors: true, SilenceUsage: true,
 		Args: cobra.ArbitraryArgs, RunE: needSubcommand,
 	}
@@ -31,13 +30,16 @@ func rootCommand() *cobra.Command {
 	flags.StringVar(&g.config, "config", "", "configuration `FILE` (default $HOURGATE_CONFIG)")
 	flags.StringVar(&g.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&g.logLevel, "log-level", "", "debug, info, warn or error (default info for run, otherwise warn)")
-	root.AddCommand(runCommand(g), demoCommand(g), replayCommand(g), generateCommand(g),
-		configCommand(g), statusCommand(g), eventsCommand(g), launchCommand())
-	root.AddCommand(gapsCommand(g), historyCommand(g), retireCommand(g), resyncCommand(g))
-	root.AddCommand(rulingCommands(g)...)
-	root.AddCommand(verifyCommand(g), rerunCommand(g))
-	root.AddCommand(sqlCommand(g), runQueryCommand())
-	root.AddCommand(ddlCommand(g), refineShareCommand())
+	addGroup(root, "Run", runCommand(g), configCommand(g))
+	addGroup(root, "Try", demoCommand(g), replayCommand(g), generateCommand(g))
+	addGroup(root, "Look", statusCommand(g), gapsCommand(g), eventsCommand(g), waitCommand(g), sqlCommand(g), verifyCommand(g))
+	addGroup(root, "Operate", append(rulingCommands(g), rerunCommand(g), retireCommand(g), resyncCommand(g))...)
+	addGroup(root, "Migrate", historyCommand(g), ddlCommand(g))
+	root.AddCommand(launchCommand(), runQueryCommand(), refineShareCommand())
+	for _, cmd := range allCommands(root) {
+		addExamples(cmd)
+		g.addCompletion(cmd)
+	}
 	return root
 }
 

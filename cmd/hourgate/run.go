@@ -32,11 +32,12 @@ func runCommand(g *globals) *cobra.Command {
 			return unlessStopped(cmd, err)
 		}
 		defer d.Close()
+		d.Metrics.MustRegister(buildInfo())
 		listener, err := net.Listen("tcp", cfg.HTTP.Listen)
 		if err != nil {
 			return fmt.Errorf("http.listen: %w", err)
 		}
-		log.Info("started", "roles", *roles, "sources", sourceNames(cfg), "root", d.Store.URL("."), "http", listener.Addr().String())
+		log.Info("started", "version", buildVersion(), "roles", *roles, "sources", sourceNames(cfg), "root", d.Store.URL("."), "http", listener.Addr().String())
 		if err := d.Run(cmd.Context(), *roles, listener); err != nil {
 			return err
 		}

@@ -51,7 +51,7 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 	if m.Verdict() == event.Pending {
 		state = "ready, and has no verdict yet"
 	}
-	Line(w, "%s %s is %s (revision %d).", m.Source, m.Hour, state, m.Revision)
+	colouredLine(w, state, "%s %s is %s (revision %d).", m.Source, m.Hour, state, m.Revision)
 	if !m.PurgedAt.IsZero() {
 		Line(w, "  Retention purged its files at %s.", m.PurgedAt.Format(time.RFC3339))
 	}
@@ -61,7 +61,7 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 	}{{event.Fail, "failed"}, {event.Error, "could not run"}, {event.Warn, "warns"}} {
 		for _, c := range m.Checks {
 			if c.Status == kind.status {
-				Line(w, "  %s %s: %s", c.Name, kind.verb, c.Message)
+				colouredLine(w, string(c.Status), "  %s %s: %s", c.Name, kind.verb, c.Message)
 			}
 		}
 	}

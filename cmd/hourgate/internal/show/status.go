@@ -3,6 +3,7 @@ package show
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -15,7 +16,9 @@ import (
 
 // Table prints a line an hour.
 func Table(w io.Writer, sources ...*report.Source) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	var aligned strings.Builder
+	states := []string{""} // By line.
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SOURCE\tHOUR\tSTATE\tREVISION\tRECORDS\tMISSING\tNOTES")
 	for _, s := range sources {
 		for _, h := range s.Hours {
@@ -34,11 +37,15 @@ func Table(w io.Writer, sources ...*report.Source) {
 			for _, load := range h.Loads {
 				notes = append(notes, fmt.Sprintf("%s: %s", load.Loader, load.State))
 			}
+			states = append(states, h.State)
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, h.Hour, Safe(h.State), revision,
 				humanize.Comma(h.Records), missing, Safe(strings.Join(notes, ", ")))
 		}
 	}
 	_ = table.Flush()
+	for i, line := range slices.Collect(strings.Lines(aligned.String())) {
+		colouredLine(w, states[i], "%s", strings.TrimSuffix(line, "\n"))
+	}
 	for _, s := range sources {
 		warnings(w, s)
 	}
@@ -48,10 +55,10 @@ func warnings(w io.Writer, s *report.Source) {
 	if s.UpdatedAt.IsZero() {
 		Line(w, "%s: no gate has written a status in this storage root yet.", s.Name)
 	} else if s.Stale {
-		Line(w, "%s: the status is stale: no gate has written it since %s.", s.Name, s.UpdatedAt.UTC().Format(time.RFC3339))
+		colouredLine(w, "bad", "%s: the status is stale: no gate has written it since %s.", s.Name, s.UpdatedAt.UTC().Format(time.RFC3339))
 	}
 	for _, problem := range s.Problems {
-		Line(w, "%s: problem: %s", s.Name, problem)
+		colouredLine(w, "bad", "%s: problem: %s", s.Name, problem)
 	}
 	for _, notice := range s.Notices {
 		Line(w, "%s: at %s, %s.", s.Name, notice.At.Format(time.RFC3339), notice.Text)
