@@ -137,6 +137,8 @@ print_env() {
   ! secure_hdfs || printf 'export HADOOP_CONF_DIR=%q KRB5_CONFIG=%q\n' "$dir/hadoop" "$dir/hadoop/krb5.conf"
   printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
+  printf 'export HOURGATE_TEST_AIRFLOW=%q\n' "$(venv airflow)/bin"
+  printf 'export HOURGATE_TEST_PROMETHEUS=%q\n' "$cache/prometheus"
   printf 'export HOURGATE_TEST_MAPREDUCE=%q\n' "$(jars mapreduce)"
 }
 

@@ -38,13 +38,31 @@ install_kcat() {
   "${as_root[@]}" apt-get install -qq -y kcat >&2
 }
 
-(($#)) || set -- kafka hdfs mapreduce duckdb spark kcat
+# Installing the packages would start two system services, so unpack them. They need only libc.
+install_prometheus() {
+  local target=$cache/prometheus templates=/usr/share/prometheus/alertmanager as_root=(env) partial package
+  ((EUID == 0)) || as_root=(sudo)
+  if [[ ! -d $target ]]; then
+    command -v apt-get >/dev/null || die "Prometheus comes from Debian's packages, and there is no apt-get"
+    "${as_root[@]}" apt-get update -qq >&2
+    echo "unpacking Prometheus and Alertmanager into $target" >&2
+    partial=$(mktemp -d "$target.XXXXXX")
+    (cd "$partial" && apt-get download -qq prometheus prometheus-alertmanager >&2)
+    for package in "$partial"/*.deb; do dpkg-deb --extract "$package" "$partial" && rm "$package"; done
+    mv -T "$partial" "$target"
+  fi
+  # Debian's Alertmanager reads its templates from there alone, and does not start without them.
+  [[ -f $templates/default.tmpl ]] || "${as_root[@]}" install -D -m 644 -t "$templates" "$target$templates"/*.tmpl
+}
+
+(($#)) || set -- kafka hdfs mapreduce duckdb spark airflow kcat prometheus
 mkdir -p "$cache"
 for component; do
   case $component in
     kafka | hdfs | mapreduce) install_jars "$component" ;;
-    duckdb | spark) install_venv "$component" ;;
+    duckdb | spark | airflow) install_venv "$component" ;;
+    prometheus) install_prometheus ;;
     kcat) install_kcat ;;
-    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, kcat" ;;
+    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, airflow, kcat, prometheus" ;;
   esac
 done

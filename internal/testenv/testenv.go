@@ -57,10 +57,22 @@ func Spark(t testing.TB) string {
 	return variable(t, "HOURGATE_TEST_SPARK")
 }
 
+// Airflow returns the folder that holds airflow and its Python, which has the CloudEvents SDK too.
+func Airflow(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_AIRFLOW")
+}
+
 // MapReduce returns the folder that holds the jars of Hadoop's MapReduce and YARN, Avro and Oozie.
 func MapReduce(t testing.TB) string {
 	t.Helper()
 	return variable(t, "HOURGATE_TEST_MAPREDUCE")
+}
+
+// Prometheus returns the folder into which Debian's Prometheus and Alertmanager are unpacked.
+func Prometheus(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_PROMETHEUS")
 }
 
 // variable fails rather than skips: a run without the services must not look like a pass.
