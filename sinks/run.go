@@ -1,4 +1,4 @@
-// Package sinks reacts to the hours that the gate publishes, by running loaders.
+// Package sinks reacts to the hours that the gate publishes, by running loaders and calling webhooks.
 package sinks
 
 import (

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/api"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/store"
@@ -21,6 +22,12 @@ func configCommand(g *globals) *cobra.Command {
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := g.loadConfigAndQueries(cmd.Context())
 		if err != nil {
+			return err
+		}
+		if err := cfg.CheckWebhookFiles(); err != nil {
+			return err
+		}
+		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
 			return err
 		}
 		if *connect {

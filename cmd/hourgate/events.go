@@ -3,16 +3,15 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/subscription"
 )
 
 func eventsCommand(g *globals) *cobra.Command {
@@ -23,18 +22,13 @@ func eventsCommand(g *globals) *cobra.Command {
 	typeNames := cmd.Flags().StringSlice("type", nil, "only these types, such as partition-good")
 	asJSON := cmd.Flags().Bool("json", false, "print CloudEvents, one a line")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		types, err := parseTypes(*typeNames)
-		if err != nil {
-			return err
-		}
 		cfg, err := g.loadConfig()
 		if err != nil {
 			return err
 		}
-		for _, name := range *sources {
-			if _, err := findSource(cfg, name); err != nil {
-				return err
-			}
+		filter, err := cfg.Filter(*sources, *typeNames)
+		if err != nil {
+			return err
 		}
 		cluster, err := kafka.Connect(cmd.Context(), cfg.Kafka)
 		if err != nil {
@@ -50,12 +44,11 @@ func eventsCommand(g *globals) *cobra.Command {
 			from.Offset = logs[0].End
 		}
 		err = cluster.Events(cmd.Context(), topic, from, func(offset int64, value []byte) error {
-			var e event.Event
-			err := json.Unmarshal(value, &e)
+			e, err := subscription.Decode(value)
 			switch {
 			case err != nil:
-				return fmt.Errorf("offset %d of %s is not an event: %w", offset, topic, err)
-			case !passes(*sources, e.Data.Source) || !passes(types, e.Type):
+				_, err = fmt.Fprintf(os.Stderr, "passed over offset %d of %s: %v\n", offset, topic, err)
+			case !filter.Passes(e):
 			case *asJSON:
 				err = printJSON(json.RawMessage(value))
 			default:
@@ -69,21 +62,4 @@ func eventsCommand(g *globals) *cobra.Command {
 		return err
 	}
 	return cmd
-}
-
-func parseTypes(names []string) ([]event.Type, error) {
-	known := []event.Type{event.PartitionReady, event.PartitionGood, event.PartitionBad, event.LoadSucceeded, event.LoadFailed}
-	var types []event.Type
-	for _, name := range names {
-		kind := event.Type("hourgate." + strings.TrimPrefix(name, "hourgate."))
-		if !slices.Contains(known, kind) {
-			return nil, fmt.Errorf("unknown event type %q; the types are %v", name, known)
-		}
-		types = append(types, kind)
-	}
-	return types, nil
-}
-
-func passes[T comparable](filter []T, value T) bool {
-	return len(filter) == 0 || slices.Contains(filter, value)
 }

@@ -6,12 +6,13 @@ import "time"
 // Config is one deployment.
 type Config struct {
 	// Name prefixes topics, groups and transactional ids, and is recorded in the storage root.
-	Name    string   `yaml:"name"`
-	Kafka   Kafka    `yaml:"kafka"`
-	Storage Storage  `yaml:"storage"`
-	HTTP    HTTP     `yaml:"http"`
-	Sources []Source `yaml:"sources"`
-	Loaders []Loader `yaml:"loaders"`
+	Name     string    `yaml:"name"`
+	Kafka    Kafka     `yaml:"kafka"`
+	Storage  Storage   `yaml:"storage"`
+	HTTP     HTTP      `yaml:"http"`
+	Sources  []Source  `yaml:"sources"`
+	Loaders  []Loader  `yaml:"loaders"`
+	Webhooks []Webhook `yaml:"webhooks"`
 }
 
 // Kafka is the cluster that holds both the data topics and hourgate's own.
@@ -37,6 +38,9 @@ type Storage struct {
 // HTTP is the read-only server.
 type HTTP struct {
 	Listen string `yaml:"listen"`
+	// WebConfigFile sets up TLS and logins, in the format of Prometheus's exporters. Only the daemon
+	// and `config check` read it, so other commands need no access to its keys.
+	WebConfigFile string `yaml:"web_config_file"`
 }
 
 // Default returns a configuration that lacks only the required keys.

@@ -84,6 +84,7 @@ func (c *Config) validate() *problem {
 		v.loader(key("loaders").item(i), c, &c.Loaders[i])
 	}
 	v.outputs(c)
+	v.webhooks(c)
 	return v.first
 }
 

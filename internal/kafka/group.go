@@ -23,6 +23,10 @@ var ErrEvicted = errors.New("evicted from the consumer group")
 // The group decides who should work, never who may: a paused member can wake at any time, so work
 // must be fenced by a Transactor or a storage fence.
 func (c *Cluster) Share(ctx context.Context, group string, topics []string, joined func(error), work func(context.Context, wire.Partition)) error {
+	return c.join(ctx, group, topics, joined, func(ctx context.Context, _ *kgo.Client, p wire.Partition) { work(ctx, p) })
+}
+
+func (c *Cluster) join(ctx context.Context, group string, topics []string, joined func(error), work func(context.Context, *kgo.Client, wire.Partition)) error {
 	s := &share{ctx: ctx, work: work, workers: map[wire.Partition]worker{}}
 	client, err := c.NewClient(
 		kgo.ConsumerGroup(group),
@@ -35,9 +39,9 @@ func (c *Cluster) Share(ctx context.Context, group string, topics []string, join
 		kgo.AdjustFetchOffsetsFn(func(context.Context, map[string]map[int32]kgo.Offset) (map[string]map[int32]kgo.Offset, error) {
 			return nil, nil
 		}),
-		kgo.OnPartitionsAssigned(func(_ context.Context, _ *kgo.Client, p map[string][]int32) {
+		kgo.OnPartitionsAssigned(func(_ context.Context, client *kgo.Client, p map[string][]int32) {
 			joined(nil)
-			s.start(p)
+			s.start(client, p)
 		}),
 		kgo.OnPartitionsRevoked(func(_ context.Context, _ *kgo.Client, p map[string][]int32) { s.stop(p, nil) }),
 		kgo.OnPartitionsLost(func(_ context.Context, _ *kgo.Client, p map[string][]int32) { s.stop(p, ErrEvicted) }),
@@ -62,7 +66,7 @@ func (c *Cluster) Share(ctx context.Context, group string, topics []string, join
 
 type share struct {
 	ctx     context.Context
-	work    func(context.Context, wire.Partition)
+	work    func(context.Context, *kgo.Client, wire.Partition)
 	running sync.WaitGroup
 	workers map[wire.Partition]worker // Only the group's callbacks touch it, and they run in turn.
 }
@@ -72,7 +76,7 @@ type worker struct {
 	done   chan struct{}
 }
 
-func (s *share) start(assigned map[string][]int32) {
+func (s *share) start(client *kgo.Client, assigned map[string][]int32) {
 	for topic, numbers := range assigned {
 		for _, number := range numbers {
 			p := wire.Partition{Topic: topic, Number: number}
@@ -84,7 +88,7 @@ func (s *share) start(assigned map[string][]int32) {
 			s.workers[p] = w
 			s.running.Go(func() {
 				defer close(w.done)
-				s.work(ctx, p)
+				s.work(ctx, client, p)
 			})
 		}
 	}

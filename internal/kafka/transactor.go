@@ -56,7 +56,7 @@ func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*T
 			return err
 		}
 		return retry(ctx, func() (err error) {
-			mark, err = t.fetchMark(ctx)
+			mark, err = fetchMark(ctx, t.client, t.group, t.partition)
 			return err
 		})
 	})
@@ -113,7 +113,7 @@ func (t *Transactor) CommitMessage(ctx context.Context, topic string, m *wire.Me
 func (t *Transactor) Moved(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	mark, err := t.fetchMark(ctx)
+	mark, err := fetchMark(ctx, t.client, t.group, t.partition)
 	return err == nil && (mark == nil || *mark != t.mark), err
 }
 
@@ -132,11 +132,11 @@ func (t *Transactor) bounded(ctx context.Context, call func(context.Context) err
 	return err
 }
 
-func (t *Transactor) fetchMark(ctx context.Context) (*Mark, error) {
+func fetchMark(ctx context.Context, client *kgo.Client, group string, partition wire.Partition) (*Mark, error) {
 	request := kmsg.NewPtrOffsetFetchRequest()
-	request.Group, request.RequireStable = t.group, true
-	request.Topics = []kmsg.OffsetFetchRequestTopic{{Topic: t.partition.Topic, Partitions: []int32{t.partition.Number}}}
-	response, err := request.RequestWith(ctx, t.client)
+	request.Group, request.RequireStable = group, true
+	request.Topics = []kmsg.OffsetFetchRequestTopic{{Topic: partition.Topic, Partitions: []int32{partition.Number}}}
+	response, err := request.RequestWith(ctx, client)
 	if err != nil {
 		return nil, err
 	}

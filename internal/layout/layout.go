@@ -30,6 +30,9 @@ const Scratch = "_hourgate/scratch"
 // EventsTopic has one partition, for all sources.
 func EventsTopic(deployment string) string { return deployment + ".events" }
 
+// WebhookGroup chooses a webhook's owner, and keeps its place in the events topic.
+func WebhookGroup(deployment, webhook string) string { return deployment + ".webhook." + webhook }
+
 // Source names what belongs to one source.
 type Source struct {
 	deployment, name, rawPath string

@@ -20,7 +20,8 @@ const (
 	Sinks    = "sinks"
 )
 
-// Env is one source's surroundings. Its roles share it, and none changes it.
+// Env is one source's surroundings. Its roles share it, and none changes it. Work for the
+// whole deployment has no Source, Names, Origin or Store.
 type Env struct {
 	Config *config.Config
 	Source *config.Source

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -29,7 +30,9 @@ func (h *Health) Problems() []string {
 	defer h.mutex.Unlock()
 	var lines []string
 	for t, err := range h.failing {
-		if err != nil {
+		if err != nil && t.source == "" {
+			lines = append(lines, fmt.Sprintf("%s, %s: %v", t.role, t.name, err))
+		} else if err != nil {
 			lines = append(lines, fmt.Sprintf("source %s, %s: %v", t.source, t.role, err))
 		}
 	}
@@ -102,8 +105,18 @@ func (e *Env) Share(ctx context.Context, role string, topics []string, work func
 	return e.Kafka.Share(ctx, e.Names.Group(role), topics, t.set, work)
 }
 
+// Own is Cluster.Own, whose trouble shows as a failing task.
+func (e *Env) Own(ctx context.Context, role, group, topic string, work func(context.Context, *kafka.Member)) error {
+	t := e.newTask(role, "group "+group)
+	defer t.end()
+	return e.Kafka.Own(ctx, group, topic, t.set, work)
+}
+
 func (e *Env) newTask(role, name string) *Task {
-	t := &Task{env: e, task: task{source: e.Source.Name, role: role, name: name}, wait: firstWait}
+	t := &Task{env: e, task: task{role: role, name: name}, wait: firstWait}
+	if e.Source != nil {
+		t.task.source = e.Source.Name
+	}
 	t.set(nil)
 	return t
 }

@@ -1,0 +1,63 @@
+package kafka
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Member keeps a subscriber's place as its group's offset. The broker refuses a member that the group
+// has dropped, which is fence enough for work that may be done twice.
+type Member struct {
+	client    *kgo.Client
+	group     string
+	partition wire.Partition
+}
+
+// Own is Share for a topic of one partition, whose one worker keeps a place in it.
+func (c *Cluster) Own(ctx context.Context, group, topic string, joined func(error), work func(context.Context, *Member)) error {
+	return c.join(ctx, group, []string{topic}, joined, func(ctx context.Context, client *kgo.Client, p wire.Partition) {
+		work(ctx, &Member{client: client, group: group, partition: p})
+	})
+}
+
+// Place returns what was last saved, or the zero Place.
+func (m *Member) Place(ctx context.Context) (Place, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	mark, err := fetchMark(ctx, m.client, m.group, m.partition)
+	if err != nil {
+		return Place{}, fmt.Errorf("read the offset of group %s: %w", m.group, err)
+	} else if mark == nil {
+		return Place{}, nil
+	}
+	return Place{TopicID: mark.Metadata, Offset: mark.Offset}, nil
+}
+
+// Save commits a place.
+func (m *Member) Save(ctx context.Context, place Place) error {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	p := kmsg.NewOffsetCommitRequestTopicPartition()
+	p.Partition, p.Offset, p.Metadata = m.partition.Number, place.Offset, &place.TopicID
+	request := kmsg.NewPtrOffsetCommitRequest()
+	request.Group = m.group
+	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: m.partition.Topic, Partitions: []kmsg.OffsetCommitRequestTopicPartition{p}}}
+	request.MemberID, request.Generation = m.client.GroupMetadata()
+	response, err := request.RequestWith(ctx, m.client)
+	if err == nil {
+		err = kerr.UnknownServerError
+		if len(response.Topics) == 1 && len(response.Topics[0].Partitions) == 1 {
+			err = kerr.ErrorForCode(response.Topics[0].Partitions[0].ErrorCode)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("commit the offset of group %s: %w", m.group, err)
+	}
+	return nil
+}
