@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
+	"github.com/hourgate/hourgate/internal/api"
 )
 
 func runCommand(g *globals) *cobra.Command {
@@ -25,6 +26,9 @@ func runCommand(g *globals) *cobra.Command {
 		}
 		cfg, err := g.loadConfigAndQueries(cmd.Context())
 		if err != nil {
+			return err
+		}
+		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
 			return err
 		}
 		d, err := daemon.Open(cmd.Context(), cfg, log)

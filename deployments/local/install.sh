@@ -29,13 +29,13 @@ install_venv() {
   touch "$target/.complete"
 }
 
-install_kcat() {
-  ! command -v kcat >/dev/null || return 0
-  command -v apt-get >/dev/null || die "kcat is not installed; get it from your package manager"
+install_package() {
+  ! command -v "$1" >/dev/null || return 0
+  command -v apt-get >/dev/null || die "$1 is not installed; get it from your package manager"
   local as_root=(env DEBIAN_FRONTEND=noninteractive)
   ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
   "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" apt-get install -qq -y kcat >&2
+  "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$1" >&2
 }
 
 # Installing the packages would start two system services, so unpack them. They need only libc.
@@ -55,14 +55,14 @@ install_prometheus() {
   [[ -f $templates/default.tmpl ]] || "${as_root[@]}" install -D -m 644 -t "$templates" "$target$templates"/*.tmpl
 }
 
-(($#)) || set -- kafka hdfs mapreduce duckdb spark airflow kcat prometheus
+(($#)) || set -- kafka hdfs mapreduce duckdb spark airflow kcat prometheus chromium
 mkdir -p "$cache"
 for component; do
   case $component in
     kafka | hdfs | mapreduce) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
     prometheus) install_prometheus ;;
-    kcat) install_kcat ;;
-    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, airflow, kcat, prometheus" ;;
+    kcat | chromium) install_package "$component" ;;
+    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
   esac
 done

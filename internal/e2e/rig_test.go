@@ -63,6 +63,7 @@ type rig struct {
 	readiness, source, extra string
 	kafka                    string // More keys of kafka, as for the source.
 	storage                  string // More keys of storage, likewise.
+	http                     string // More keys of http, likewise.
 
 	sent map[string]int // How often each value was produced.
 	next int32          // The partition of the next record.
@@ -110,11 +111,11 @@ func (r *rig) config(listen string) string {
 	must(r.T, os.WriteFile(file, fmt.Appendf(nil, `name: %s
 kafka: {brokers: [%s], session_timeout: 6s%s}
 storage: {root: %q%s}
-http: {listen: %q}
+http: {listen: %q%s}
 sources:
   - {name: text, topics: [%s], readiness: %s%s}
 %s
-`, r.name, strings.Join(r.brokers, ", "), r.kafka, r.root, r.storage, listen, r.topic, r.readiness, r.source, r.extra), 0o600))
+`, r.name, strings.Join(r.brokers, ", "), r.kafka, r.root, r.storage, listen, r.http, r.topic, r.readiness, r.source, r.extra), 0o600))
 	return file
 }
 

@@ -39,11 +39,16 @@ type Daemon struct {
 	Metrics *prometheus.Registry
 	// Envs has one entry a source.
 	Envs []*role.Env
+
+	webConfigFile string
+	log           *slog.Logger
+
+	webhooks *role.Env
 }
 
 // Open connects, and readies the topics and the storage root for every source.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
-	d := &Daemon{Metrics: prometheus.NewRegistry()}
+	d := &Daemon{Metrics: prometheus.NewRegistry(), webConfigFile: cfg.HTTP.WebConfigFile, log: log}
 	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	var err error
 	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
@@ -53,6 +58,7 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 		d.Kafka.Close()
 		return nil, err
 	}
+	d.webhooks = &role.Env{Config: cfg, Kafka: d.Kafka, Health: &d.Health, Log: log, Metrics: d.Metrics}
 	for i := range cfg.Sources {
 		source := &cfg.Sources[i]
 		env := &role.Env{
@@ -74,7 +80,7 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Envs: d.Envs, Kafka: d.Kafka})
-	group.Go(func() error { return api.Serve(ctx, listener, handler) })
+	group.Go(func() error { return api.Serve(ctx, listener, handler, d.webConfigFile, d.log) })
 	for _, env := range d.Envs {
 		group.Go(func() error {
 			prepare.Watch(ctx, env)
@@ -85,6 +91,9 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 				group.Go(func() error { return runRole(ctx, name, env) })
 			}
 		}
+	}
+	if slices.Contains(roles, role.Sinks) {
+		group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks) })
 	}
 	return group.Wait()
 }

@@ -80,6 +80,12 @@ func Run(ctx context.Context, o Options) error {
 			return err
 		}
 		defer p.topic.Close()
+		if o.Serve {
+			if err := p.importPast(); err != nil {
+				return err
+			}
+			show.Line(o.Out, "Watch on the status page: http://%s/", listener.Addr())
+		}
 		if err := p.play(ctx); err != nil {
 			return err
 		}
@@ -88,7 +94,7 @@ func Run(ctx context.Context, o Options) error {
 			stop()
 			return nil
 		}
-		show.Line(o.Out, "Serving http://%s/metrics, and Kafka on %s, with live traffic until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
+		show.Line(o.Out, "Serving the status page on http://%s/ and Kafka on %s, with live traffic until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
 		return p.live(ctx)
 	})
 	return group.Wait()
