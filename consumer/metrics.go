@@ -11,6 +11,8 @@ import (
 
 type metrics struct {
 	records, quarantined, bytes, commits, breaks prometheus.Counter
+	// lastBreak is for alerts: a break is often found at the start, before Prometheus has seen the counter at zero.
+	lastBreak prometheus.Gauge
 
 	mutex sync.Mutex
 	lags  map[wire.Partition]int64 // Only of partitions that this instance owns, so that sums are right.
@@ -27,7 +29,10 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		bytes:       counter("hourgate_segment_bytes_total", "Compressed bytes that this instance has committed."),
 		commits:     counter("hourgate_commits_total", "Commits of this instance."),
 		breaks:      counter("hourgate_offset_breaks_total", "Times that this instance found offsets deleted, truncated or begun again."),
-		lags:        map[wire.Partition]int64{},
+		lastBreak: with.NewGauge(prometheus.GaugeOpts{
+			Name: "hourgate_last_offset_break_timestamp_seconds", Help: "When this instance last found an offset break; 0 if it has found none.",
+		}),
+		lags: map[wire.Partition]int64{},
 	}
 	with.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "hourgate_consumer_lag_records", Help: "Offsets not yet read in the partitions that this instance owns.",
@@ -39,6 +44,7 @@ func (m *metrics) committed(c *wire.Commit) {
 	m.commits.Inc()
 	if c.Break != "" {
 		m.breaks.Inc()
+		m.lastBreak.SetToCurrentTime()
 	}
 	for _, s := range c.Segments {
 		m.bytes.Add(float64(s.File.Bytes))

@@ -52,11 +52,13 @@ func (d *driver) finish(ctx context.Context, c *checkpoint) error {
 	if err := d.announcer.Announce(ctx, c.Number, c.Commits.Offset, c.Plan.Events); err != nil {
 		return err
 	}
+	if p := c.Plan.Publish; p != nil {
+		d.metrics.published(p.Manifest)
+	}
 	if p := c.Plan.Publish; p != nil && !p.Manifest.PurgedAt.IsZero() {
 		d.Log.Info("hour purged", "hour", p.Manifest.Hour)
 	} else if p != nil {
 		m := p.Manifest
-		d.metrics.published(m)
 		d.Log.Info("hour published", "hour", m.Hour, "revision", m.Revision, "basis", m.Basis, "verdict", m.Verdict(),
 			"records", m.Stats.CountActual, "missing", m.Stats.CountMissing)
 	}

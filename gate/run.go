@@ -11,7 +11,7 @@ import (
 // Run judges the source whenever this instance owns it, until ctx ends. With env.Whole it returns
 // once every hour has its verdict.
 func Run(ctx context.Context, env *role.Env) error {
-	metrics := newMetrics(env.Metrics)
+	metrics := newMetrics(env)
 	if env.Whole {
 		return drive(ctx, env, metrics, nil)
 	}

@@ -80,6 +80,7 @@ func takenByRetention(r *rig) {
 	r.landedOnce(slices.Concat(before, after))
 	r.overviewSays("were deleted before they were read")
 	equal(r, "breaks", daemon.metric("hourgate_offset_breaks_total"), 1)
+	equal(r, "the break has a time", daemon.metric("hourgate_last_offset_break_timestamp_seconds") > float64(h0.Start()), true)
 }
 
 func TestATopicMadeAgain(t *testing.T) { madeAgain(newRig(t, 1), true) }

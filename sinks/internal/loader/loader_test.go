@@ -108,10 +108,10 @@ func TestRetriesEndAndTheNextRevisionStartsAfresh(t *testing.T) {
 	}
 	l := w.instance(w.succeed)
 	w.follow(l)
-	w.awaitGauge(l, "hourgate_load_failed_hours", 1)
+	w.awaitGauge(l, "hourgate_loads_failed", 1)
 	w.tell(noon, 2, 1, event.Good)
 	w.wantEvents("T12/1/load-failed/refine/1", "T12/1/load-failed/refine/2", "T12/2/load-succeeded/refine/1")
-	w.awaitGauge(l, "hourgate_load_failed_hours", 0)
+	w.awaitGauge(l, "hourgate_loads_failed", 0)
 }
 
 func TestBackoffSurvivesARestart(t *testing.T) {
@@ -126,7 +126,7 @@ func TestBackoffSurvivesARestart(t *testing.T) {
 	stop()
 	second := w.instance(w.succeed)
 	w.follow(second)
-	w.awaitGauge(second, "hourgate_load_waiting_hours", 1)
+	w.awaitGauge(second, "hourgate_loads_waiting", 1)
 	w.wantEvents("T12/1/load-failed/refine/1")
 
 	for failures, want := range map[int]time.Duration{1: 30 * time.Second, 3: 2 * time.Minute, 1000: 30 * time.Minute} {
@@ -145,7 +145,7 @@ func TestConcurrencyAndHandOver(t *testing.T) {
 	launch, _ := w.held()
 	l := w.instance(launch)
 	stop := w.follow(l)
-	w.awaitGauge(l, "hourgate_load_waiting_hours", 3)
+	w.awaitGauge(l, "hourgate_loads_waiting", 3)
 	w.await(noon+1, 1, wire.LoadRunning)
 	stop()
 

@@ -2,10 +2,11 @@ package loader
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -13,7 +14,6 @@ type metrics struct {
 	attempts                             *prometheus.CounterVec
 	duration                             *prometheus.HistogramVec
 	running, waiting, failed, lastLoaded *prometheus.GaugeVec
-	newest                               map[string]hour.Hour // What lastLoaded shows.
 }
 
 func newMetrics(registry prometheus.Registerer) (*metrics, error) {
@@ -28,11 +28,10 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 			Name: "hourgate_load_duration_seconds", Help: "How long successful attempts took.",
 			Buckets: []float64{1, 5, 15, 60, 300, 900, 1800, 3600, 7200, 14400},
 		}, []string{"loader"}),
-		running:    gauge("hourgate_load_running_hours", "Hours being loaded."),
-		waiting:    gauge("hourgate_load_waiting_hours", "Hours that wait for room or for a retry."),
-		failed:     gauge("hourgate_load_failed_hours", "Hours of the reopen window whose retries are used up."),
-		lastLoaded: gauge("hourgate_last_loaded_hour_timestamp_seconds", "The start of the newest hour that has been loaded."),
-		newest:     map[string]hour.Hour{},
+		running:    gauge("hourgate_loads_running", "Hours being loaded."),
+		waiting:    gauge("hourgate_loads_waiting", "Hours that wait for room or for a retry."),
+		failed:     gauge("hourgate_loads_failed", "Hours of the reopen window whose retries are used up."),
+		lastLoaded: gauge("hourgate_last_loaded_hour_timestamp_seconds", "The start of the newest hour whose present files are loaded."),
 	}
 	for _, c := range []prometheus.Collector{m.attempts, m.duration, m.running, m.waiting, m.failed, m.lastLoaded} {
 		if err := registry.Register(c); err != nil {
@@ -46,7 +45,13 @@ func (m *metrics) show(l *lane) {
 	m.running.WithLabelValues(l.Name).Set(float64(len(l.running)))
 	m.waiting.WithLabelValues(l.Name).Set(float64(len(l.waiting)))
 	m.failed.WithLabelValues(l.Name).Set(float64(len(l.gaveUp)))
+	if len(l.loaded) > 0 {
+		m.lastLoaded.WithLabelValues(l.Name).Set(float64(slices.Max(slices.Collect(maps.Keys(l.loaded))).Start()))
+	} else {
+		m.lastLoaded.DeleteLabelValues(l.Name)
+	}
 	// A counter must stand at zero for Prometheus to see its first increase.
+	m.duration.WithLabelValues(l.Name)
 	for _, outcome := range []wire.LoadState{wire.LoadSucceeded, wire.LoadFailed, wire.LoadSkipped, wire.LoadInterrupted} {
 		m.attempts.WithLabelValues(l.Name, string(outcome))
 	}
@@ -59,16 +64,8 @@ func (m *metrics) ended(l *lane, a *wire.Attempt) {
 	}
 }
 
-func (m *metrics) loaded(l *lane, h hour.Hour) {
-	if newest, known := m.newest[l.Name]; !known || h > newest {
-		m.newest[l.Name] = h
-		m.lastLoaded.WithLabelValues(l.Name).Set(float64(h.Start()))
-	}
-}
-
 // disown drops the gauges: only the owner's are true.
 func (m *metrics) disown() {
-	clear(m.newest)
 	for _, g := range []*prometheus.GaugeVec{m.running, m.waiting, m.failed, m.lastLoaded} {
 		g.Reset()
 	}

@@ -34,7 +34,8 @@ type lane struct {
 	first   hour.Hour // Earlier hours are not this loader's.
 	running map[hour.Hour]*job
 	waiting map[hour.Hour]time.Time // For that time, and then for room.
-	gaveUp  map[hour.Hour]bool      // Only for the metric.
+	gaveUp  map[hour.Hour]bool      // Only for the metrics, as is loaded.
+	loaded  map[hour.Hour]bool
 }
 
 func (l *lane) room() int { return l.Concurrency - len(l.running) }
@@ -53,7 +54,7 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	for _, c := range env.Config.LoadersOf(env.Source.Name) {
 		o.lanes = append(o.lanes, &lane{
 			Loader: c, first: beginning,
-			running: map[hour.Hour]*job{}, waiting: map[hour.Hour]time.Time{}, gaveUp: map[hour.Hour]bool{},
+			running: map[hour.Hour]*job{}, waiting: map[hour.Hour]time.Time{}, gaveUp: map[hour.Hour]bool{}, loaded: map[hour.Hour]bool{},
 		})
 	}
 	if err := o.sweep(); err != nil {

@@ -64,6 +64,7 @@ func (o *owner) scan(p *progress) error {
 	}
 	for _, l := range o.lanes {
 		maps.DeleteFunc(l.gaveUp, func(h hour.Hour, _ bool) bool { return h < p.Scan })
+		maps.DeleteFunc(l.loaded, func(h hour.Hour, _ bool) bool { return h < p.Scan })
 	}
 	return nil
 }

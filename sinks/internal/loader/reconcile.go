@@ -66,6 +66,7 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 	}
 	delete(l.waiting, h)
 	delete(l.gaveUp, h)
+	delete(l.loaded, h)
 	if r.State == wire.LoadRunning { // An earlier owner's.
 		interrupt(r, "the instance that ran it stopped, or handed the source on")
 		if err := o.journal.record(ctx, r); err != nil {
@@ -80,7 +81,7 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 		return o.withdraw(ctx, l, r)
 	case !s.allows(l), h < l.first && !tried && !r.Rerun, r.Skipped(m):
 	case r.Loaded(m):
-		o.metrics.loaded(l, h)
+		l.loaded[h] = true
 	case r.GaveUp(m):
 		l.gaveUp[h] = true
 	case slices.ContainsFunc(all, func(first *wire.Receipt) bool { return slices.Contains(l.After, first.Loader) && !first.Loaded(m) }):
