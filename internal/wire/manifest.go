@@ -48,6 +48,8 @@ type Findings struct {
 	Unmeasured int64 `json:"unmeasured"`
 	// Strangers counts the hosts of which one record is known, in this hour.
 	Strangers int64 `json:"strangers,omitempty"`
+	// Followed counts the messages, malformed ones too, that were left for another importer to land.
+	Followed int64 `json:"followed,omitempty"`
 	// Breaks says in words which offsets the hour may lack or repeat.
 	Breaks []string `json:"breaks,omitempty"`
 	// Vanished says in words which committed segments were gone when they were to be published.
@@ -93,8 +95,10 @@ type File struct {
 	Records int64  `json:"records"`
 	Bytes   int64  `json:"bytes"`
 	// Checksum is crc32c: and eight hex digits, over the stored bytes.
-	Checksum string  `json:"checksum"`
-	Offsets  Offsets `json:"offsets"`
+	Checksum string  `json:"checksum,omitempty"`
+	Offsets  Offsets `json:"offsets,omitzero"`
+	// Foreign marks another importer's file, as found in the hour's folder. Only its name and size are known.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 // Offsets says where in Kafka a file's records came from.
