@@ -13,6 +13,7 @@ func (w *worker) commit(ctx context.Context, next int64) error {
 	if next == w.committed.Offset {
 		return nil
 	}
+	followed := w.onlyCounted()
 	c := w.tally.Commit(time.Now())
 	c.To = w.committed
 	c.To.Offset = next
@@ -22,8 +23,10 @@ func (w *worker) commit(ctx context.Context, next int64) error {
 	}
 	for i := range c.Segments {
 		file := &c.Segments[i].File
-		if err := w.segments[i].Close(file); err != nil {
-			return err
+		if c.Segments[i].Followed = followed; !followed {
+			if err := w.segments[i].Close(file); err != nil {
+				return err
+			}
 		}
 		at := &file.Offsets
 		at.Partition, at.Epoch, at.From, at.To, at.CommitRecords = w.partition, c.To.Epoch, w.committed.Offset, next, records

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"math"
 	"path"
 	"strings"
 	"time"
@@ -27,14 +28,17 @@ func (w *worker) land(ctx context.Context, fetched *kafka.Fetched, now time.Time
 	if known, err := w.findTime(fetched, now); !known || err != nil {
 		return 0, err
 	}
+	landFrom := w.landFrom()
 	err = fetched.Each(func(records []*kgo.Record) error {
 		for _, r := range records {
-			if w.tally.Full() {
+			if w.tally.Full() || r.Offset >= landFrom && w.onlyCounted() {
 				if err := w.commit(ctx, r.Offset); err != nil {
 					return err
 				}
 			}
-			if err := w.landOne(r, now); err != nil {
+			if r.Offset < landFrom {
+				w.tally.Add(r.Value, r.Offset, r.Timestamp, now)
+			} else if err := w.landOne(r, now); err != nil {
 				return err
 			}
 		}
@@ -43,6 +47,24 @@ func (w *worker) land(ctx context.Context, fetched *kafka.Fetched, now time.Time
 	})
 	return landed, err
 }
+
+// landFrom is the first offset to write. Those before it are another importer's, and are only counted.
+func (w *worker) landFrom() int64 {
+	if !w.Origin.Follows {
+		return 0
+	}
+	if w.TakeOver != nil {
+		if from := w.TakeOver.FromOf(w.partition); from.Epoch == w.committed.Epoch {
+			return from.Offset
+		} else if from.Epoch < w.committed.Epoch {
+			return 0
+		}
+	}
+	return math.MaxInt64
+}
+
+// onlyCounted reports that the uncommitted messages are another importer's. No commit mixes the two kinds.
+func (w *worker) onlyCounted() bool { return len(w.segments) == 0 && !w.tally.Empty() }
 
 func (w *worker) landOne(r *kgo.Record, now time.Time) error {
 	place := w.tally.Add(r.Value, r.Offset, r.Timestamp, now)

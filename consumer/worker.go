@@ -99,7 +99,7 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 	}
 	if err := w.report(ctx, now); err != nil && ctx.Err() == nil {
 		task.Failed(ctx, err) // The open segments are still good, but no hour can close.
-	} else if w.tally.Empty() || w.committed != before || w.size() > 0 {
+	} else if len(w.segments) == 0 || w.committed != before || w.size() > 0 {
 		task.Working() // Reading alone would not show that a failed write works again.
 	}
 	if !fetched.Empty() && (w.reader.AtEnd() || w.reader.Next == from) {

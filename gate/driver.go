@@ -8,6 +8,7 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/publish"
 	"github.com/hourgate/hourgate/internal/fence"
+	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -35,11 +36,12 @@ type driver struct {
 }
 
 func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task) (err error) {
-	d := &driver{Env: env, world: &world{ctx: ctx, env: env}, metrics: metrics}
+	d := &driver{Env: env, world: &world{ctx: ctx, env: env, importer: importer.New(env.Kafka, env.Config, env.Source)}, metrics: metrics}
+	defer d.world.importer.Close()
 	if d.fence, err = fence.Claim(env.Store, env.Names.Fences(role.Gate)); err != nil {
 		return err
 	}
-	d.publisher = publish.Publisher{Store: env.Store, Fence: d.fence, Names: env.Names, Flags: env.Source.Flags}
+	d.publisher = publish.Publisher{Store: env.Store, Fence: d.fence, Names: env.Names, Flags: env.Source.Flags, Shared: env.Origin.Follows}
 	defer func() {
 		if err != nil && ctx.Err() == nil {
 			d.showFailure(err)
@@ -54,7 +56,7 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 		return err
 	}
 	d.plans = last.Number
-	d.machine = machine.New(machine.Settings{Source: env.Source, Names: env.Names, Origin: env.Origin, Whole: env.Whole}, last.State, d.world)
+	d.machine = machine.New(machine.Settings{Source: env.Source, Names: env.Names, Origin: env.Origin, TakeOver: env.TakeOver, Whole: env.Whole}, last.State, d.world)
 	if err := metrics.own(d.world.catalog()); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"maps"
+	"strconv"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -26,7 +27,14 @@ var (
 	change    = describe("hourgate_last_hour_week_over_week_ratio", "Change of the latest ready hour against earlier weeks, as the drift check takes it; -0.6 is a fall of 60%.")
 )
 
-func describe(name, help string) *prometheus.Desc { return prometheus.NewDesc(name, help, nil, nil) }
+var (
+	importerOffset = describe("hourgate_importer_offset", "The first offset that the followed importer has not landed; -1 if it has committed none.", "topic", "partition")
+	importerLag    = describe("hourgate_importer_lag_records", "Offsets that the followed importer has yet to land.", "topic", "partition")
+)
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
 
 // metrics has values only while this instance owns the source, so that none is doubled. All come
 // from the manifests, so that the next owner shows the same.
@@ -34,8 +42,9 @@ type metrics struct {
 	env  *role.Env
 	span hour.Hour // How many hours count as recent.
 
-	mutex sync.Mutex
-	hours *recentHours // Nil unless this instance is the owner.
+	mutex      sync.Mutex
+	hours      *recentHours // Nil unless this instance is the owner.
+	partitions []wire.PartitionStatus
 }
 
 type recentHours struct {
@@ -73,7 +82,13 @@ func (m *metrics) disown() { m.show(nil) }
 func (m *metrics) show(hours *recentHours) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.hours = hours
+	m.hours, m.partitions = hours, nil
+}
+
+func (m *metrics) followed(partitions []wire.PartitionStatus) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	m.partitions = partitions
 }
 
 func (m *metrics) published(manifest *wire.Manifest) {
@@ -116,7 +131,7 @@ func (r *recentHours) keep(span hour.Hour) {
 }
 
 func (*metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{owner, loaders, nextDue, badHours, lastReady, lastGood, records, silent, missing, change} {
+	for _, desc := range []*prometheus.Desc{owner, loaders, nextDue, badHours, lastReady, lastGood, records, silent, missing, change, importerOffset, importerLag} {
 		out <- desc
 	}
 }
@@ -124,6 +139,15 @@ func (*metrics) Describe(out chan<- *prometheus.Desc) {
 func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	for desc, value := range m.values() {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
+	}
+	m.mutex.Lock()
+	partitions := m.partitions
+	m.mutex.Unlock()
+	for _, p := range partitions {
+		if number := strconv.Itoa(int(p.Number)); p.Importer != nil {
+			out <- prometheus.MustNewConstMetric(importerOffset, prometheus.GaugeValue, float64(p.Importer.Offset), p.Topic, number)
+			out <- prometheus.MustNewConstMetric(importerLag, prometheus.GaugeValue, float64(p.Importer.Lag), p.Topic, number)
+		}
 	}
 }
 

@@ -24,6 +24,7 @@ func (d *driver) writeStatus(now time.Time) error {
 	if err != nil {
 		return err
 	}
+	d.metrics.followed(status.Partitions)
 	last := d.status.Status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
 		reflect.DeepEqual(status.Problems, last.Problems) && reflect.DeepEqual(status.Notices, last.Notices)

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/publish"
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -17,8 +20,9 @@ import (
 
 // world answers the machine's questions from storage and Kafka, for as long as ctx lasts.
 type world struct {
-	ctx context.Context
-	env *role.Env
+	ctx      context.Context
+	env      *role.Env
+	importer *importer.Importer // Asked only if the source follows one.
 
 	history     map[hour.Hour]event.Stats
 	historyFile fs.FileInfo
@@ -82,6 +86,19 @@ func (w *world) Ends() ([]wire.Cursor, error) {
 		ends[i] = wire.Cursor{Partition: log.Partition, Position: wire.Position{TopicID: log.TopicID, Offset: log.End}}
 	}
 	return ends, err
+}
+
+func (w *world) Landed() (map[wire.Partition]wire.Landed, error) { return w.importer.Landed(w.ctx) }
+
+// Found passes over the names that Hadoop's readers do.
+func (w *world) Found(h hour.Hour) (files []wire.File, err error) {
+	entries, err := store.ListOrNone(w.env.Store, w.env.Names.Raw(h))
+	for _, e := range entries {
+		if name := path.Join(w.env.Names.Raw(h), e.Name()); !e.IsDir() && strings.IndexAny(e.Name(), "_.") != 0 {
+			files = append(files, wire.File{Path: w.URL(name), Name: name, Bytes: e.Size(), Foreign: true})
+		}
+	}
+	return files, err
 }
 
 func (w *world) URL(name string) string { return w.env.Store.URL(name) }

@@ -10,6 +10,7 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/api"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/words"
@@ -58,7 +59,13 @@ func tryConnections(ctx context.Context, cfg *config.Config) error {
 	}
 	defer cluster.Close()
 	for _, source := range cfg.Sources {
-		if _, err := cluster.Logs(ctx, source.Topics...); err != nil {
+		_, err := cluster.Logs(ctx, source.Topics...)
+		if err == nil && source.Follow != nil {
+			followed := importer.New(cluster, cfg, &source)
+			_, err = followed.Landed(ctx)
+			followed.Close()
+		}
+		if err != nil {
 			return fmt.Errorf("source %s: %w", source.Name, err)
 		}
 	}

@@ -139,6 +139,7 @@ print_env() {
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
   printf 'export HOURGATE_TEST_AIRFLOW=%q\n' "$(venv airflow)/bin"
   printf 'export HOURGATE_TEST_PROMETHEUS=%q\n' "$cache/prometheus"
+  printf 'export HOURGATE_TEST_CONNECT=%q\n' "$(jars connect)"
   printf 'export HOURGATE_TEST_MAPREDUCE=%q\n' "$(jars mapreduce)"
 }
 

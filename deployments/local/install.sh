@@ -55,14 +55,14 @@ install_prometheus() {
   [[ -f $templates/default.tmpl ]] || "${as_root[@]}" install -D -m 644 -t "$templates" "$target$templates"/*.tmpl
 }
 
-(($#)) || set -- kafka hdfs mapreduce duckdb spark airflow kcat prometheus chromium
+(($#)) || set -- kafka connect hdfs mapreduce duckdb spark airflow kcat prometheus chromium
 mkdir -p "$cache"
 for component; do
   case $component in
-    kafka | hdfs | mapreduce) install_jars "$component" ;;
+    kafka | connect | hdfs | mapreduce) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
     prometheus) install_prometheus ;;
     kcat | chromium) install_package "$component" ;;
-    *) die "unknown component '$component'; choose from kafka, hdfs, mapreduce, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
+    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
   esac
 done

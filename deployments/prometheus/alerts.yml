@@ -83,6 +83,17 @@ groups:
           summary: "{{ $labels.source }}: {{ $value | humanize }} records are unread"
           runbook: docs/runbooks.md#hourgateconsumerlagging
 
+      - alert: HourgateImporterStalled
+        # The 10 minutes and the wait come to 90, which an hourly Camus stays within. A move begins them again.
+        expr: |
+          max by (job, source, topic, partition) (last_over_time(hourgate_importer_lag_records[5m])) > 0
+          and changes(max by (job, source, topic, partition) (hourgate_importer_offset)[10m:1m]) == 0
+        for: 80m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.source }}: the importer has stopped in partition {{ $labels.partition }} of {{ $labels.topic }}, {{ $value | humanize }} records behind"
+          runbook: docs/runbooks.md#hourgateimporterstalled
+
       - alert: HourgateLoaderFailing
         expr: max by (job, source, loader) (last_over_time(hourgate_loads_failed[5m])) > 0
         for: 10m

@@ -202,6 +202,48 @@ tests:
         eval_time: 60m
         exp_samples: []
 
+  - name: HourgateImporterStalled fires for the partition that stands still, through a takeover
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_importer_offset{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '70x50 stale'}
+      - {series: 'hourgate_importer_lag_records{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '500x50 stale'}
+      - {series: 'hourgate_importer_offset{job="hourgate", instance="b", source="text", topic="web", partition="0"}', values: '_x54 70x60'}
+      - {series: 'hourgate_importer_lag_records{job="hourgate", instance="b", source="text", topic="web", partition="0"}', values: '_x54 500x60'}
+      - {series: 'hourgate_importer_offset{job="hourgate", instance="b", source="text", topic="web", partition="1"}', values: '0+10x110'}
+      - {series: 'hourgate_importer_lag_records{job="hourgate", instance="b", source="text", topic="web", partition="1"}', values: '500x110'}
+    promql_expr_test:
+      - expr: sum(count_over_time(ALERTS{alertname="HourgateImporterStalled", alertstate="firing"}[450s]))
+        eval_time: 96m
+        exp_samples: [{labels: '{}', value: 8}]
+    alert_rule_test:
+      - alertname: HourgateImporterStalled
+        eval_time: 96m
+        exp_alerts:
+          - exp_labels: {job: hourgate, source: text, topic: web, partition: "0", severity: critical}
+            exp_annotations:
+              summary: "text: the importer has stopped in partition 0 of web, 500 records behind"
+              runbook: docs/runbooks.md#hourgateimporterstalled
+
+  - name: HourgateImporterStalled is quiet on an hourly Camus, one of whose runs ends 25 minutes late
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_importer_offset{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '0x59 600x84 1200x34 1800x59'}
+      - {series: 'hourgate_importer_lag_records{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '500x240'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HourgateImporterStalled", alertstate="firing"}[1d])
+        eval_time: 239m
+        exp_samples: []
+
+  - name: HourgateImporterStalled is quiet on an idle partition whose next record waits an hour
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_importer_offset{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '70x179 71x59'}
+      - {series: 'hourgate_importer_lag_records{job="hourgate", instance="a", source="text", topic="web", partition="0"}', values: '0x119 1x59 0x59'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HourgateImporterStalled", alertstate="firing"}[1d])
+        eval_time: 239m
+        exp_samples: []
+
   - name: HourgateLoaderFailing fires through a takeover
     interval: 1m
     input_series:

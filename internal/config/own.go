@@ -17,7 +17,7 @@ const MaxQuerySize = 64 << 10
 const maxOwnChecks = 50
 
 // fixedChecks appear in reports, and have no settings.
-var fixedChecks = []string{"coverage", "empty", "limits", "operator"}
+var fixedChecks = []string{"coverage", "empty", "importer", "limits", "operator"}
 
 // OwnCheck is a query or a command. No rows, or no output, is a pass.
 type OwnCheck struct {

@@ -24,9 +24,11 @@ type Source struct {
 	Readiness   Readiness `yaml:"readiness"`
 	// Retention is how long after its end an hour's records are kept; 0 is for ever.
 	Retention time.Duration `yaml:"retention"`
-	Commit    Commit        `yaml:"commit"`
-	Limits    Limits        `yaml:"limits"`
-	Checks    Checks        `yaml:"checks"`
+	// Follow is nil if hourgate has always landed the files.
+	Follow *Follow `yaml:"follow"`
+	Commit Commit  `yaml:"commit"`
+	Limits Limits  `yaml:"limits"`
+	Checks Checks  `yaml:"checks"`
 }
 
 // Fields says where a record keeps what hourgate needs. Dots descend.

@@ -56,8 +56,7 @@ func (c *Config) validate() *problem {
 	v.kafkaSecurity(c.Kafka)
 	within(&v, "kafka.max_batch_size", c.Kafka.MaxBatchSize, 1<<20, 1<<30)
 	v.require(c.Storage.Root != "", "storage.root", "is required")
-	v.require(!strings.HasPrefix(c.Storage.Root, "~") && !strings.Contains(c.Storage.Root, "${"),
-		"storage.root", "must be written out: ~ and ${...} are not expanded")
+	v.writtenOut("storage.root", c.Storage.Root)
 	v.storageKerberos(c.Storage)
 	_, _, ok := splitAddress(c.HTTP.Listen)
 	v.require(ok, "http.listen", "must be HOST:PORT or :PORT, not %.80q", c.HTTP.Listen)
@@ -69,6 +68,7 @@ func (c *Config) validate() *problem {
 	for i := 0; i < len(c.Sources) && v.first == nil; i++ {
 		at, s := key("sources").item(i), &c.Sources[i]
 		v.source(at, s)
+		v.follow(at.child("follow"), c, s.Follow)
 		v.require(c.Source(s.Name) == s, at.child("name"), "%q is given to two sources", s.Name)
 		for j, topic := range s.Topics {
 			at := at.child("topics").item(j)
@@ -145,6 +145,10 @@ func (v *validator) checks(at key, c Checks) {
 func (v *validator) name(at key, name string) {
 	v.require(name != "", at, "is required")
 	v.require(safeName.MatchString(name), at, "must be up to 64 of a-z, 0-9, _ and -, beginning with a letter or digit, not %.80q", name)
+}
+
+func (v *validator) writtenOut(at key, path string) {
+	v.require(!strings.HasPrefix(path, "~") && !strings.Contains(path, "${"), at, "must be written out: ~ and ${...} are not expanded")
 }
 
 func (v *validator) oneOf(at key, value string, allowed ...string) {

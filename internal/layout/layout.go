@@ -86,6 +86,9 @@ func (s Source) own(name string) string { return "_hourgate/sources/" + s.name +
 // Origin is the folder that records where the source began, and the settings that shaped its data.
 func (s Source) Origin() string { return s.own("origin") }
 
+// TakeOver is the folder that records where a followed importer stopped.
+func (s Source) TakeOver() string { return s.own("takeover") }
+
 // Staging holds segments until their hour is published.
 func (s Source) Staging() string { return s.own("staging") }
 

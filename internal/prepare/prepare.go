@@ -37,15 +37,18 @@ func Source(ctx context.Context, env *role.Env) error {
 	if err := ensureTopics(ctx, env); err != nil {
 		return err
 	}
-	stored, err := once(env.Store, env.Names.Origin(), origin)
+	first, err := once(env.Store, env.Names.Origin(), origin)
 	if err != nil {
 		return err
 	}
-	if stored.Fields != origin.Fields || stored.Path != origin.Path {
+	if first.Fields != origin.Fields || first.Path != origin.Path {
 		return fmt.Errorf("source %s was started in %s with fields %+v and path %s, and its data would not match %+v and %s: restore them, or give the source a new name",
-			env.Source.Name, env.Store.URL("."), stored.Fields, stored.Path, origin.Fields, origin.Path)
+			env.Source.Name, env.Store.URL("."), first.Fields, first.Path, origin.Fields, origin.Path)
 	}
-	env.Origin = *stored
+	env.Origin = *first
+	if err := settleWhoLands(ctx, env); err != nil {
+		return fmt.Errorf("source %s: %w", env.Source.Name, err)
+	}
 	return env.Store.MkdirAll(env.Names.Staging())
 }
 
@@ -61,7 +64,7 @@ func newOrigin(ctx context.Context, env *role.Env) (*wire.Origin, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin := &wire.Origin{Created: time.Now().UTC(), Fields: env.Source.Fields, Path: env.Source.Path}
+	origin := &wire.Origin{Created: time.Now().UTC(), Fields: env.Source.Fields, Path: env.Source.Path, Follows: env.Source.Follow != nil}
 	for _, log := range logs {
 		start := wire.Position{TopicID: log.TopicID, Offset: log.Start}
 		if env.Source.Start == config.Latest {
@@ -93,8 +96,8 @@ func claimRoot(ctx context.Context, env *role.Env) error {
 // renamed onto a full one, so of several writers exactly one wins.
 func once[T any](s store.Store, dir string, document *T) (*T, error) {
 	file := path.Base(dir) + ".json"
-	if stored, err := wire.Load[T](s, path.Join(dir, file)); stored != nil || err != nil {
-		return stored, err
+	if first, err := stored[T](s, dir); first != nil || err != nil {
+		return first, err
 	}
 	temp := path.Join(layout.Scratch, rand.Text())
 	err := s.MkdirAll(temp)
@@ -113,9 +116,14 @@ func once[T any](s store.Store, dir string, document *T) (*T, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write to storage root %s: %w", s.URL("."), err)
 	}
-	stored, err := wire.Load[T](s, path.Join(dir, file))
-	if stored == nil && err == nil {
+	first, err := stored[T](s, dir)
+	if first == nil && err == nil {
 		err = fmt.Errorf("%s lacks %s", s.URL(dir), file)
 	}
-	return stored, err
+	return first, err
+}
+
+// stored reads what once has written, or returns nil.
+func stored[T any](s store.Store, dir string) (*T, error) {
+	return wire.Load[T](s, path.Join(dir, path.Base(dir)+".json"))
 }

@@ -27,8 +27,10 @@ type Env struct {
 	Source *config.Source
 	Names  layout.Source
 	Origin wire.Origin
-	Store  store.Store
-	Kafka  *kafka.Cluster
+	// TakeOver is nil unless the source followed an importer, and now lands its own files.
+	TakeOver *wire.TakeOver
+	Store    store.Store
+	Kafka    *kafka.Cluster
 	// Log and Metrics add the source's name to whatever passes through them.
 	Log     *slog.Logger
 	Metrics prometheus.Registerer

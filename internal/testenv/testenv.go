@@ -69,6 +69,12 @@ func MapReduce(t testing.TB) string {
 	return variable(t, "HOURGATE_TEST_MAPREDUCE")
 }
 
+// Connect returns the folder that holds the jars of Kafka Connect and its file connector.
+func Connect(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_CONNECT")
+}
+
 // Prometheus returns the folder into which Debian's Prometheus and Alertmanager are unpacked.
 func Prometheus(t testing.TB) string {
 	t.Helper()

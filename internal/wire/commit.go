@@ -44,6 +44,8 @@ type Segment struct {
 	File File      `json:"file"`
 	// Sets is nil for a quarantine file.
 	Sets *stats.Sets `json:"sets,omitempty"`
+	// Followed says that another importer lands these messages. File then has only a count and offsets.
+	Followed bool `json:"followed,omitempty"`
 	// Malformed counts the messages of a quarantine file that were not records.
 	Malformed int64 `json:"malformed,omitempty"`
 }

@@ -82,13 +82,20 @@ type Origin struct {
 	Created time.Time     `json:"created"`
 	Fields  config.Fields `json:"fields"`
 	Path    string        `json:"path"`
+	// Follows says that the source began beside another importer.
+	Follows bool `json:"follows,omitempty"`
 	// Start lists the partitions of that day. Any other is read from its beginning.
 	Start []Cursor `json:"start"`
 }
 
 // StartOf returns where a partition is read from if nothing of it has been committed.
-func (o *Origin) StartOf(p Partition) Position {
-	for _, c := range o.Start {
+func (o *Origin) StartOf(p Partition) Position { return positionOf(o.Start, p) }
+
+// Of returns a partition's cursor, or the zero Position.
+func (c *Cursors) Of(p Partition) Position { return positionOf(c.Cursors, p) }
+
+func positionOf(cursors []Cursor, p Partition) Position {
+	for _, c := range cursors {
 		if c.Partition == p {
 			return c.Position
 		}

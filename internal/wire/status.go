@@ -40,6 +40,8 @@ type PartitionStatus struct {
 	Time       time.Time `json:"time,omitzero"`
 	Quiet      bool      `json:"quiet"`
 	ReportedAt time.Time `json:"reported_at,omitzero"`
+	// Importer is set while the source follows another.
+	Importer *Landed `json:"importer,omitempty"`
 	// Resync is set while the partition's commits do not follow on from the gate's cursor. It is that cursor.
 	Resync *Position `json:"resync,omitempty"`
 }
@@ -64,4 +66,6 @@ type Revising struct {
 	Hour    hour.Hour `json:"hour"`
 	Records int64     `json:"records"`
 	Due     time.Time `json:"due"`
+	// WaitsFor names the partitions in which a followed importer has yet to land them.
+	WaitsFor []string `json:"waits_for,omitempty"`
 }

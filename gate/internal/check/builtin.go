@@ -16,6 +16,9 @@ import (
 // BuiltIn runs the checks that need no query, and leaves out those that are turned off.
 func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Check {
 	results := []event.Check{empty(m), coverage(m)}
+	if m.Findings.Followed > 0 {
+		results = append(results, importer(m))
+	}
 	if m.Findings.Unmeasured > 0 {
 		results = append(results, limits(source, m))
 	} else if n := m.Findings.Strangers; n > MaxStrangers && n > m.Stats.CountActual/100 {
@@ -89,6 +92,21 @@ func coverage(m *wire.Manifest) event.Check {
 		return event.Check{Name: "coverage", Status: event.Pass, Message: "every offset of the hour was read"}
 	}
 	return event.Check{Name: "coverage", Status: event.Fail, Value: float64(len(causes)), Message: someOf(causes, "; ")}
+}
+
+// importer never fails an hour, whose verdict rests on Kafka's records.
+func importer(m *wire.Manifest) event.Check {
+	var files int64
+	for _, f := range m.Files {
+		if f.Foreign && f.Bytes > 0 {
+			files++
+		}
+	}
+	if files == 0 {
+		return event.Check{Name: "importer", Status: event.Warn, Message: fmt.Sprintf(
+			"the importer has passed %s, but no file of its own is in %s: check the source's path", words.Count(m.Findings.Followed, "message"), m.Path)}
+	}
+	return event.Check{Name: "importer", Status: event.Pass, Value: float64(files), Message: "the importer wrote " + words.Count(files, "file")}
 }
 
 func limits(source *config.Source, m *wire.Manifest) event.Check {

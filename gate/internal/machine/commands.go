@@ -79,6 +79,9 @@ func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal strin
 		return fmt.Sprintf("hour %s has moved on from revision %d to %d; look at it again", c.Hour, c.Seen, previous.Revision), nil
 	}
 	if c.Kind == wire.Recheck {
+		if waits := m.waitsForImporter(c.Hour); len(waits) > 0 {
+			return "the hour has late records that are not landed: " + waits[0], nil
+		}
 		afresh := *previous
 		afresh.Accepted, afresh.Ruling = nil, nil
 		if !m.tooOld(c.Hour) {

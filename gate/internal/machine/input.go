@@ -38,11 +38,15 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 	}
 	p.Adrift = nil
 	for _, s := range c.Segments {
+		if s.Followed {
+			p.AfterFollowed = max(p.AfterFollowed, s.File.Offsets.Last+1)
+		}
 		if err := m.segment(s, c.Time, now); err != nil {
 			return err
 		}
 	}
 	if c.Break != "" {
+		p.AfterFollowed = 0
 		m.noteBreak(p, c.Break, c.At)
 	} else {
 		m.boundBreaks(c.Progress)
@@ -53,7 +57,9 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 
 func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	if m.tooOld(s.Hour) {
-		m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
+		if !s.Followed {
+			m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
+		}
 		return nil
 	}
 	more := &Book{Malformed: s.Malformed}
@@ -67,11 +73,17 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	if m.isReady(s.Hour) && w.LateSince.IsZero() {
 		w.LateSince, w.CameAt = now, cameAt
 	}
-	if s.Sets == nil {
+	switch {
+	case s.Followed:
+		w.Followed.add(s.File)
+	case s.Sets == nil:
 		w.Quarantined = append(w.Quarantined, m.quarantine(s.File, s.Hour))
+	default:
+		w.Staged = append(w.Staged, s.File)
+	}
+	if s.Sets == nil {
 		return nil
 	}
-	w.Staged = append(w.Staged, s.File)
 	from, to := m.meetHosts(s.Hour, s.Sets)
 	for h := from; h <= to && m.isReady(h); h++ {
 		if h != s.Hour && !m.tooOld(h) && m.workOn(h).SuspectSince.IsZero() {

@@ -26,6 +26,10 @@ type World interface {
 	Staged() (map[string]int64, error)
 	// Ends asks the brokers for the source's partitions, and where each ends now.
 	Ends() ([]wire.Cursor, error)
+	// Landed asks how far the followed importer has come in each partition.
+	Landed() (map[wire.Partition]wire.Landed, error)
+	// Found returns the data files in an hour's folder, as another importer's.
+	Found(hour.Hour) ([]wire.File, error)
 	URL(name string) string
 }
 
@@ -34,6 +38,8 @@ type Settings struct {
 	Source *config.Source
 	Names  layout.Source
 	Origin wire.Origin
+	// TakeOver is set once hourgate lands a source that it followed.
+	TakeOver *wire.TakeOver
 	// Whole says that the topics hold all the input, in any order.
 	Whole bool
 }
@@ -52,6 +58,7 @@ type Machine struct {
 	unsavedSince time.Time // Zero while the last plan's state has every commit.
 	askedAt      time.Time // When Ends was last called.
 	endsErr      error
+	importer     importerView
 
 	expired  []hour.Hour // Ready hours that were past retention at listedAt.
 	listedAt time.Time
@@ -88,6 +95,7 @@ type work struct {
 	// Staged and Quarantined are the files that no manifest lists yet.
 	Staged      []wire.File `json:"staged,omitempty"`
 	Quarantined []wire.File `json:"quarantined,omitempty"`
+	Followed    followed    `json:"followed,omitzero"`
 	// For a ready hour: when the first of those came, and when another hour first got records
 	// that could change this one's count of the missing.
 	LateSince    time.Time `json:"late_since,omitzero"`
@@ -105,7 +113,7 @@ func (w *work) messages() (n int64) {
 			n += f.Records
 		}
 	}
-	return n
+	return n + w.Followed.Messages
 }
 
 // New returns a Machine that goes on from a stored state, or with nil starts at the origin.

@@ -14,6 +14,8 @@ type partition struct {
 	wire.Cursor
 	// Time is the partition's at the cursor; 0 if it has had no record.
 	Time int64 `json:"time"`
+	// AfterFollowed is the offset after the last message that was left to another importer.
+	AfterFollowed int64 `json:"after_followed,omitempty"`
 	// Report is the furthest one from the cursor; nil until there is one.
 	Report *wire.Report `json:"report,omitempty"`
 	// Adrift is where the consumer is, if that does not follow on from the cursor: commits were lost.
@@ -23,12 +25,16 @@ type partition struct {
 
 // partition returns a partition, adding it if it is new.
 func (m *Machine) partition(key wire.Partition) *partition {
-	at, found := slices.BinarySearchFunc(m.state.Partitions, key, func(p *partition, key wire.Partition) int { return p.Compare(key) })
+	at, found := m.findPartition(key)
 	if !found {
 		p := &partition{Cursor: wire.Cursor{Partition: key, Position: m.Origin.StartOf(key)}}
 		m.state.Partitions = slices.Insert(m.state.Partitions, at, p)
 	}
 	return m.state.Partitions[at]
+}
+
+func (m *Machine) findPartition(key wire.Partition) (at int, found bool) {
+	return slices.BinarySearchFunc(m.state.Partitions, key, func(p *partition, key wire.Partition) int { return p.Compare(key) })
 }
 
 // Cursors returns how far each partition is committed.

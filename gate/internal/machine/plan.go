@@ -46,6 +46,7 @@ const saveEvery = 5 * time.Minute
 // at most, so call it until it returns nil.
 func (m *Machine) Step(now time.Time) (*Plan, error) {
 	plan := &Plan{}
+	m.askImporter(now)
 	commands := len(m.state.Commands)
 	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext, m.purgeNext} {
 		if plan.Publish != nil {

@@ -21,9 +21,10 @@ func (m *Machine) waits(h hour.Hour) ([]string, error) {
 		return m.waitsForOffsets(h, clock), nil
 	}
 	if m.Whole || m.quietPast(h, clock) {
-		return nil, nil
+		return m.waitsForImporter(h), nil
 	}
-	return m.waitsForHosts(h, clock.second)
+	waits, err := m.waitsForHosts(h, clock.second)
+	return append(waits, m.waitsForImporter(h)...), err
 }
 
 // shortOfMark reports whether rule 1 holds an hour open. It is the usual case, and cheap to tell.

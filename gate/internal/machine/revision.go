@@ -46,7 +46,7 @@ func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
 	// No more can come for an hour that is too old, and it would hold on to every later book.
 	due := late && (m.tooOld(h) || m.isTimeFor(h, w.ReviseAt, now))
 	recount := !w.SuspectSince.IsZero() && m.isTimeFor(h, w.SuspectSince.Add(after), now)
-	if !due && !recount {
+	if !due && !recount || len(m.waitsForImporter(h)) > 0 {
 		return nil
 	}
 	previous, err := m.world.Manifest(h)
@@ -112,7 +112,7 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause
 		return err
 	}
 	book.Preview = stats.Sets{}
-	if previous != nil && previous.Verdict() == event.Good && len(w.Staged) > 0 {
+	if previous != nil && previous.Verdict() == event.Good && (len(w.Staged) > 0 || w.Followed.Messages > 0) {
 		book.Reloads++
 	}
 	s, err := m.survey(h)
@@ -124,7 +124,7 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause
 	next.Stats.Revision = next.Revision
 	next.Findings.Breaks = m.breaksIn(h)
 	if previous != nil {
-		next.Findings.Vanished = previous.Findings.Vanished
+		next.Findings.Vanished, next.Findings.Followed = previous.Findings.Vanished, previous.Findings.Followed
 	}
 	sourceTime := m.sourceTime(h)
 	if previous != nil && !m.Whole {
@@ -135,6 +135,9 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause
 
 	plan.Publish = &Publication{Manifest: next, Figures: &s.Figures}
 	next.Quarantine = append(next.Quarantine, w.Quarantined...)
+	if err := m.listImporterFiles(next, w.Followed); err != nil {
+		return err
+	}
 	if err := m.moveStaged(plan.Publish, w.Staged); err != nil {
 		return err
 	}

@@ -36,6 +36,7 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 				unreported = append(unreported, fmt.Sprintf("partition %s has not reported since %s: it has no consumer, or its brokers cannot be reached", p.Label(), words.Second(r.At.Unix())))
 			}
 		}
+		ps.Importer = m.importerIn(p)
 		if p.Adrift != nil {
 			ps.Resync = new(p.Position)
 		}
@@ -44,7 +45,7 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 	s.Problems = append(s.Problems, firstFew(unreported, "partition")...)
 	for _, h := range slices.Sorted(maps.Keys(m.state.Hours)) {
 		if w := m.state.Hours[h]; !w.LateSince.IsZero() && len(s.Revising) < maxListed {
-			s.Revising = append(s.Revising, wire.Revising{Hour: h, Records: w.messages(), Due: w.ReviseAt.UTC()})
+			s.Revising = append(s.Revising, wire.Revising{Hour: h, Records: w.messages(), Due: w.ReviseAt.UTC(), WaitsFor: m.waitsForImporter(h)})
 		}
 	}
 	next, exists := m.nextHour()
@@ -72,7 +73,7 @@ func (m *Machine) Blocked() error {
 		}
 	}
 	if len(adrift) == 0 {
-		return nil
+		return m.importerTrouble()
 	}
 	return fmt.Errorf("commits are missing from %s, and later ones do not follow on (%s); run `hourgate resync %s` to import from there again",
 		m.Names.CommitsTopic(), strings.Join(firstFew(adrift, "partition"), ", "), m.Source.Name)

@@ -1,6 +1,7 @@
 package machine_test
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/mock"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -86,6 +88,24 @@ func (s *story) partitions(list string) (partitions []*mock.Partition) {
 
 func (s *story) vanish(line) {
 	delete(s.World.Staging, slices.Min(slices.Collect(maps.Keys(s.World.Staging))))
+}
+
+func (s *story) importer(l line) {
+	s.World.ImporterErr = nil
+	switch l.words[0] {
+	case "unreadable":
+		s.World.ImporterErr = errors.New("the importer's offsets cannot be read")
+	case "file":
+		at, err := asTime(l.words[1])
+		must(s.t, err)
+		files := s.World.Foreign[hour.Of(at)]
+		s.World.Foreign[hour.Of(at)] = append(files, wire.File{Name: strconv.Itoa(len(files)), Bytes: 1, Foreign: true})
+	default:
+		but := option(l, "but", strconv.Atoi, 0)
+		for _, p := range s.partitions(l.words[0]) {
+			p.Import(int64(but))
+		}
+	}
 }
 
 func (s *story) history(l line) {

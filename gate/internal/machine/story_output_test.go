@@ -57,6 +57,9 @@ func (s *story) status(l line) {
 	if l.rest == "partitions" {
 		for _, p := range status.Partitions {
 			s.say("%s: time %s, %d unread, %d uncommitted, quiet %t", p.Label(), short(p.Time.Format("2006-01-02T15:04:05")), p.End-p.Read, p.Read-p.Committed, p.Quiet)
+			if p.Importer != nil {
+				s.say("  the importer lags by %d", p.Importer.Lag)
+			}
 		}
 		return
 	}
@@ -67,6 +70,9 @@ func (s *story) status(l line) {
 	}
 	for _, r := range status.Revising {
 		s.say("hour %s has %d late records, due at %s", short(r.Hour.String()), r.Records, short(r.Due.Format("2006-01-02T15:04:05")))
+		for _, wait := range r.WaitsFor {
+			s.say("  %s", wait)
+		}
 	}
 	for _, problem := range status.Problems {
 		s.say("problem: %s", problem)

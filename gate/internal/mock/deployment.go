@@ -54,7 +54,7 @@ func (d *Deployment) AddPartition() *Partition { return d.addPartition(0) }
 func (d *Deployment) addPartition(offset int64) *Partition {
 	p := &Partition{
 		Partition:  wire.Partition{Topic: d.settings.Source.Topics[0], Number: int32(len(d.Partitions))},
-		deployment: d, committed: wire.Position{Offset: offset},
+		deployment: d, committed: wire.Position{Offset: offset}, imported: -1,
 	}
 	p.Restart()
 	d.Partitions = append(d.Partitions, p)

@@ -24,6 +24,7 @@ type Partition struct {
 	read       int     // How many of those are in the tally.
 	committed  wire.Position
 	time       int64 // At the last commit.
+	imported   int64 // The followed importer's offset.
 
 	tally      *tally.Tally
 	sizes      []int64 // Of the open segments, by slot.
@@ -45,6 +46,9 @@ func (p *Partition) Append(value []byte, sent time.Time) {
 
 // AppendMarker adds an offset that yields no message: a transaction marker or an aborted record.
 func (p *Partition) AppendMarker() { p.log = append(p.log, entry{marker: true}) }
+
+// Import has the followed importer land all but the last few offsets.
+func (p *Partition) Import(but int64) { p.imported = p.end() - but }
 
 // Lag is how many offsets are unread.
 func (p *Partition) Lag() int { return len(p.log) - p.read }
@@ -150,8 +154,11 @@ func (p *Partition) commit(now time.Time) {
 	name := layout.SegmentName{Topic: p.Topic, Partition: p.Number, From: p.committed.Offset}
 	for slot := range c.Segments {
 		f := &c.Segments[slot].File
-		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), p.sizes[slot]
 		f.Offsets.Partition, f.Offsets.From, f.Offsets.To, f.Offsets.CommitRecords = p.Partition, p.committed.Offset, p.next(), records
+		if c.Segments[slot].Followed = p.deployment.settings.Source.Follow != nil; c.Segments[slot].Followed {
+			continue
+		}
+		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), p.sizes[slot]
 		p.deployment.World.Staging[path.Base(f.Name)] = f.Bytes
 	}
 	p.send(c)

@@ -25,6 +25,9 @@ type World struct {
 	Staging map[string]int64
 	// History stands for `history import`.
 	History map[hour.Hour]*event.Stats
+	// Foreign is the followed importer's files. ImporterErr hides its offsets.
+	Foreign     map[hour.Hour][]wire.File
+	ImporterErr error
 
 	deployment *Deployment
 	encode     bool
@@ -36,6 +39,7 @@ type World struct {
 func newWorld(d *Deployment, encode bool) *World {
 	return &World{
 		Manifests: map[hour.Hour]*wire.Manifest{}, Staging: map[string]int64{}, History: map[hour.Hour]*event.Stats{},
+		Foreign:    map[hour.Hour][]wire.File{},
 		deployment: d, encode: encode, books: map[hour.Hour]*machine.Book{}, encodedBooks: map[hour.Hour][]byte{},
 	}
 }
@@ -111,6 +115,21 @@ func (w *World) Ends() (ends []wire.Cursor, err error) {
 	}
 	return ends, nil
 }
+
+// Landed implements machine.World.
+func (w *World) Landed() (map[wire.Partition]wire.Landed, error) {
+	if w.ImporterErr != nil {
+		return nil, w.ImporterErr
+	}
+	landed := map[wire.Partition]wire.Landed{}
+	for _, p := range w.deployment.Partitions {
+		landed[p.Partition] = wire.Landed{Offset: p.imported, Lag: p.end() - max(p.imported, 0)}
+	}
+	return landed, nil
+}
+
+// Found implements machine.World.
+func (w *World) Found(h hour.Hour) ([]wire.File, error) { return slices.Clone(w.Foreign[h]), nil }
 
 // URL implements machine.World.
 func (w *World) URL(name string) string { return "/" + name }

@@ -26,6 +26,8 @@ type Publisher struct {
 	Fence *fence.Fence
 	Names layout.Source
 	Flags config.Flags
+	// Shared says that another importer has files in the hours' folders.
+	Shared bool
 }
 
 // StoredBook is a book's file.

@@ -2,10 +2,12 @@ package publish
 
 import (
 	"path"
+	"slices"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // purge takes each folder away in one rename, so that no flag stands beside half an hour.
@@ -18,7 +20,13 @@ func (p Publisher) purge(pub *machine.Publication) error {
 			}
 		}
 	}
-	for _, dir := range []string{p.Names.Raw(m.Hour), p.Names.Quarantine(m.Hour), p.Names.InTable(layout.RefinedTable, m.Hour)} {
+	dirs := []string{p.Names.Quarantine(m.Hour), p.Names.InTable(layout.RefinedTable, m.Hour)}
+	if emptied, err := p.purgeShared(m); err != nil {
+		return err
+	} else if emptied {
+		dirs = slices.Insert(dirs, 0, p.Names.Raw(m.Hour))
+	}
+	for _, dir := range dirs {
 		if err := p.Fence.Remove(dir); err != nil {
 			return err
 		}
@@ -27,6 +35,30 @@ func (p Publisher) purge(pub *machine.Publication) error {
 		}
 	}
 	return nil
+}
+
+// purgeShared takes hourgate's flags, then its files, from a folder that may hold another importer's.
+// It reports whether the folder may go.
+func (p Publisher) purgeShared(m *wire.Manifest) (emptied bool, err error) {
+	if !p.Shared {
+		return true, nil
+	}
+	var own []string
+	for _, flag := range slices.Concat(p.Flags.Good, p.Flags.Checked, p.Flags.Ready) {
+		own = append(own, path.Join(p.Names.Raw(m.Hour), flag))
+	}
+	for _, f := range m.Files {
+		if !f.Foreign {
+			own = append(own, f.Name)
+		}
+	}
+	for _, name := range own {
+		if err := p.Fence.Remove(name); err != nil {
+			return false, err
+		}
+	}
+	left, err := store.ListOrNone(p.Store, p.Names.Raw(m.Hour))
+	return len(left) == 0, err
 }
 
 // removeEmptyDay follows the day's last hour, when nothing more can come for it.

@@ -32,5 +32,9 @@ func refineJob(t *launcher.Task, s store.Store) refine.Job {
 }
 
 func refineCounts(r refine.Result) map[string]int64 {
-	return map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "excluded": r.Excluded, "odd": r.Odd, "odd_rows": r.OddRows}
+	counts := map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "excluded": r.Excluded, "odd": r.Odd, "odd_rows": r.OddRows}
+	if r.Malformed > 0 {
+		counts["malformed"] = r.Malformed
+	}
+	return counts
 }

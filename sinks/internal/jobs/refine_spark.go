@@ -81,7 +81,11 @@ func refineOnSpark(ctx context.Context, t *launcher.Task) (launcher.Result, erro
 		return launcher.Result{}, err
 	}
 	counts, err := plan.gather(s, t.Dir)
-	return launcher.Result{Counts: counts}, err
+	if err != nil {
+		return launcher.Result{}, err
+	}
+	total := refine.Result{Rows: counts["rows"], Duplicates: counts["duplicates"], Excluded: counts["excluded"]}
+	return launcher.Result{Counts: counts}, refine.CheckWhole(refineJob(t, s), total)
 }
 
 func planShares(t *launcher.Task) (*sharePlan, error) {

@@ -28,11 +28,12 @@ func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
 }
 
 // numbersAreUnique believes the manifest only if its statistics took in every record. Where they
-// reached a limit a check has failed, even if an operator then accepted the hour.
+// reached a limit a check has failed, even if an operator then accepted the hour. They say nothing of what
+// another importer wrote twice.
 func (r *run) numbersAreUnique() bool {
 	s := &r.Manifest.Stats
 	failed := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool { return c.Status == event.Fail })
-	whole := s.Verdict == event.Good && !failed && s.CountActual == r.records
+	whole := s.Verdict == event.Good && !failed && s.CountActual == r.records && !hasForeignFiles(r.Manifest)
 	return whole && s.CountDuplicate == 0 && s.CountNullSequence == 0
 }
 

@@ -29,6 +29,8 @@ type Job struct {
 // Result accounts for every record: it is one of the Rows, the Duplicates or the Excluded.
 type Result struct {
 	Rows, Duplicates, Excluded int64
+	// Malformed counts the lines of another importer's files that are no JSON object.
+	Malformed int64
 	// Odd counts the values that do not fit their raw column's type, and so are NULL.
 	Odd int64
 	// OddRows counts the Rows that have such a value, or for which a rule had no answer.
@@ -59,7 +61,7 @@ func defaultLimits() limits {
 type run struct {
 	Job
 	limits
-	records int64
+	records int64        // An estimate, where another importer wrote some.
 	parts   atomic.Int64 // How many output files have been begun.
 }
 
@@ -70,7 +72,7 @@ func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
 	if err := Check(job); err != nil { // Before the hour is read for its duplicates.
 		return Result{}, err
 	}
-	r := &run{Job: job, limits: l}
+	r := &run{Job: job, limits: l, records: job.Manifest.Findings.Followed}
 	for _, f := range job.Manifest.Files {
 		r.records += f.Records
 	}
@@ -80,7 +82,11 @@ func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	return r.write(ctx, isDuplicate)
+	result, err := r.write(ctx, isDuplicate)
+	if err != nil {
+		return Result{}, err
+	}
+	return result, CheckWhole(job, result)
 }
 
 func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, error) {
@@ -95,8 +101,9 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		defer outputs[i].abandon()
 	}
 	err = r.eachFile(ctx, func(ctx context.Context, worker, file int) error {
-		out := &outputs[worker]
-		return r.eachRow(ctx, file, func(row *row) error {
+		out, cursor := &outputs[worker], newRow(r.Fields, file)
+		defer func() { out.result.Malformed += cursor.malformed }()
+		return r.readInto(ctx, cursor, func(row *row) error {
 			switch duplicate := isDuplicate(row); {
 			case rules.excludes(row):
 				out.result.Excluded++
@@ -125,6 +132,7 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		total.Rows += outputs[i].result.Rows
 		total.Duplicates += outputs[i].result.Duplicates
 		total.Excluded += outputs[i].result.Excluded
+		total.Malformed += outputs[i].result.Malformed
 		total.Odd += outputs[i].result.Odd
 		total.OddRows += outputs[i].result.OddRows
 	}

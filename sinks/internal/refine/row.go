@@ -16,6 +16,8 @@ import (
 type row struct {
 	file int    // An index into the manifest's files.
 	line uint64 // From 1.
+	// malformed counts the lines of a foreign file that were passed over.
+	malformed int64
 
 	// values has a slot for each column, Absent for a derived one. After those come the source's own
 	// fields, where they are not raw columns.

@@ -16,22 +16,30 @@ const cancelEvery = 1024
 
 // eachRow visits the rows of one of the manifest's files. A row is valid only during its visit.
 func (r *run) eachRow(ctx context.Context, file int, visit func(*row) error) error {
-	row := newRow(r.Fields, file)
-	return r.eachRecord(ctx, r.Manifest.Files[file], func(record []byte) error {
-		if err := row.read(record); err != nil {
-			return err
-		}
-		return visit(row)
-	})
+	return r.readInto(ctx, newRow(r.Fields, file), visit)
+}
+
+// readInto moves a row through its file.
+func (r *run) readInto(ctx context.Context, row *row, visit func(*row) error) (err error) {
+	f := r.Manifest.Files[row.file]
+	if f.Foreign {
+		err = r.eachForeignRow(ctx, f, row, visit)
+	} else {
+		err = r.eachRecord(ctx, f, func(record []byte) error {
+			if err := row.read(record); err != nil {
+				return err
+			}
+			return visit(row)
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("refine %s: %w", r.Store.URL(f.Name), err)
+	}
+	return nil
 }
 
 // eachRecord visits the lines of a segment, and then fails unless it is the one that the manifest describes.
-func (r *run) eachRecord(ctx context.Context, f wire.File, visit func(record []byte) error) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("refine %s: %w", r.Store.URL(f.Name), err)
-		}
-	}()
+func (r *run) eachRecord(ctx context.Context, f wire.File, visit func(record []byte) error) error {
 	stored, err := r.Store.Open(f.Name)
 	if err != nil {
 		return err

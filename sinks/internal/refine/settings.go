@@ -23,12 +23,13 @@ const (
 	excludeProperty    = "refine.exclude"
 	domainsProperty    = "refine.domains"
 	wikisProperty      = "refine.pageview_domains"
+	absentProperty     = "refine.max_absent"
 	networksProperty   = "refine.networks." // And the network's name.
 )
 
 var knownProperties = []string{
 	cityProperty, ispProperty, agentRulesProperty, versionProperty, excludeProperty, domainsProperty, wikisProperty,
-	networksProperty + "NAME",
+	absentProperty, networksProperty + "NAME",
 }
 
 // settings are what the properties say.
@@ -38,10 +39,12 @@ type settings struct {
 	// excluded holds the hosts, by sequence number.
 	excluded map[int64][]string
 	site     *wikimedia.Site
+	// maxAbsent is the percentage of the hour's records that another importer's files may lack.
+	maxAbsent float64
 }
 
 func readSettings(job Job) (*settings, error) {
-	s := &settings{files: map[string]string{}, version: []byte("1"), site: wikimedia.NewSite()}
+	s := &settings{files: map[string]string{}, version: []byte("1"), site: wikimedia.NewSite(), maxAbsent: 2}
 	networks := map[string][]string{}
 	for _, key := range slices.Sorted(maps.Keys(job.Properties)) {
 		value := strings.TrimSpace(job.Properties[key])
@@ -56,6 +59,8 @@ func readSettings(job Job) (*settings, error) {
 			s.version = []byte(value)
 		case excludeProperty:
 			s.excluded, err = readExclusions(value)
+		case absentProperty:
+			s.maxAbsent, err = readPercentage(value)
 		case domainsProperty:
 			s.site.Domains, err = readDomains(value)
 		case wikisProperty:
@@ -81,6 +86,13 @@ func badProperty(key string, err error) error { return fmt.Errorf("property %s: 
 // items splits a list at white space and at the separators.
 func items(list, separators string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(separators, r) })
+}
+
+func readPercentage(text string) (float64, error) {
+	if percent, err := strconv.ParseFloat(text, 64); err == nil && percent >= 0 && percent <= 100 {
+		return percent, nil
+	}
+	return 0, fmt.Errorf("%.80q is not a number from 0 to 100, with no %%", text)
 }
 
 func readDomains(list string) ([]string, error) {

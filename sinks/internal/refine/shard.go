@@ -22,10 +22,14 @@ func Shares(files []wire.File, records int64) [][]wire.File {
 	var first int
 	var taken int64
 	for i, f := range files {
-		if i > first && taken+f.Records > records {
+		size := f.Records
+		if f.Foreign {
+			size = f.Bytes / foreignRecordBytes
+		}
+		if i > first && taken+size > records {
 			shares, first, taken = append(shares, files[first:i]), i, 0
 		}
-		taken += f.Records
+		taken += size
 	}
 	return append(shares, files[first:])
 }

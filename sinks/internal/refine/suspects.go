@@ -40,13 +40,15 @@ func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
 	var mu sync.Mutex
 	hour := senders{}
 	var size uint64
+	var rows int64
 	err := r.eachFile(ctx, func(ctx context.Context, _, file int) error {
-		found, err := r.numbersOf(ctx, file)
+		found, read, err := r.numbersOf(ctx, file)
 		if err != nil {
 			return err
 		}
 		mu.Lock()
 		defer mu.Unlock()
+		rows += read
 		for sender, more := range found {
 			if hour[sender] == nil {
 				hour[sender] = &numbers{}
@@ -68,7 +70,7 @@ func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
 		return nil, err
 	}
 
-	s := &suspects{count: r.records, senders: hour}
+	s := &suspects{count: rows, senders: hour}
 	for _, n := range hour {
 		s.count -= int64(n.seen.GetCardinality() - n.repeated.GetCardinality())
 		n.seen = roaring64.Bitmap{}
@@ -76,13 +78,10 @@ func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
 	return s, nil
 }
 
-func (r *run) numbersOf(ctx context.Context, file int) (senders, error) {
-	found := senders{}
-	row := newNumberRow(r.Fields)
-	err := r.eachRecord(ctx, r.Manifest.Files[file], func(record []byte) error {
-		if err := row.read(record); err != nil {
-			return err
-		}
+func (r *run) numbersOf(ctx context.Context, file int) (found senders, rows int64, err error) {
+	found = senders{}
+	err = r.readInto(ctx, newNumberRow(r.Fields, file), func(row *row) error {
+		rows++
 		sender, n, ok := row.number()
 		if !ok {
 			return nil
@@ -100,12 +99,12 @@ func (r *run) numbersOf(ctx context.Context, file int) (senders, error) {
 		}
 		return nil
 	})
-	return found, err
+	return found, rows, err
 }
 
 // newNumberRow returns a row that picks only what number needs.
-func newNumberRow(f config.Fields) *row {
-	return &row{host: 0, process: 1, sequence: 2, picker: scan.NewPicker([]string{f.Host, f.Process, f.Sequence})}
+func newNumberRow(f config.Fields, file int) *row {
+	return &row{file: file, host: 0, process: 1, sequence: 2, picker: scan.NewPicker([]string{f.Host, f.Process, f.Sequence})}
 }
 
 func (n *numbers) merge(more *numbers) {

@@ -46,7 +46,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	defer broker.Close()
-	o.Source.Topics, o.Source.Start = []string{topic}, config.Earliest
+	o.Source.Topics, o.Source.Start, o.Source.Follow = []string{topic}, config.Earliest, nil
 	cfg := &o.Config
 	cfg.Kafka, cfg.Storage = config.Default().Kafka, config.Storage{Root: o.Out}
 	cfg.Kafka.Brokers, cfg.Sources = broker.Addresses(), []config.Source{o.Source}

@@ -104,6 +104,9 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 	}
 	if r := h.Revising; r != nil {
 		Line(w, "  Waiting for revision %d: %s, due at %s.", m.Revision+1, words.Count(r.Records, "late record"), instant(r.Due))
+		for _, cause := range r.WaitsFor {
+			Line(w, "    %s", cause)
+		}
 	}
 	fmt.Fprintln(w)
 	Line(w, "  %s from %s in %s; %s missing, %s malformed.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),

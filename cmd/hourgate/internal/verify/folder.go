@@ -70,7 +70,8 @@ func (v *verifier) lookOnce(h hour.Hour, withPlan bool) (r *Result, m *wire.Mani
 		l.planned = p.publishes(h)
 	}
 	if l.manifest == nil {
-		if len(l.names) > 0 && (l.planned == nil || l.planned.Revision > 1 || l.has(v.source.Flags.Ready)) {
+		// Another importer fills a folder before its hour is ready.
+		if len(l.names) > 0 && !v.origin.Follows && (l.planned == nil || l.planned.Revision > 1 || l.has(v.source.Flags.Ready)) {
 			r.problem("%s holds files, but the hour has no manifest", v.Names.Raw(h))
 		}
 		return r, nil, nil
@@ -123,6 +124,8 @@ func (v *verifier) findStrays(l look, r *Result) {
 		case known[name], slices.Contains(slices.Concat(flags.Ready, flags.Checked, flags.Good), name):
 		case name[0] == '_' || name[0] == '.':
 			r.note("%s is not hourgate's; Hadoop and Spark pass over it", name)
+		case l.manifest.Findings.Followed > 0 || v.source.Follow != nil && !v.source.Follow.TakeOver:
+			r.note("%s is not in revision %d; the importer may have written it since", name, r.Revision)
 		default:
 			r.problem("%s is stray: the manifest does not list it", path.Join(v.Names.Raw(r.Hour), name))
 		}

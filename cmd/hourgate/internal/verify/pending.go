@@ -44,9 +44,10 @@ func (p *pending) files() []wire.File {
 	return files
 }
 
+// filesOf returns the files that hourgate wrote.
 func filesOf(m *wire.Manifest) []wire.File {
 	if m == nil {
 		return nil
 	}
-	return slices.Concat(m.Files, m.Quarantine)
+	return ownFiles(slices.Concat(m.Files, m.Quarantine))
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -31,7 +32,7 @@ type count struct {
 	sets    stats.Sets
 	leftOut int64
 	result  *Result
-	flawed  bool
+	flawed  bool // The files' figures cannot be compared, and the result says why.
 }
 
 func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) error {
@@ -50,21 +51,35 @@ func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) err
 		return err
 	}
 	slices.Sort(r.Problems)
-	// Quarantine also holds records that came too late, which are in no figure.
-	if quarantined < m.Stats.CountMalformed {
+	slices.Sort(r.Notes)
+	// Quarantine also holds records that came too late, which are in no figure. A followed message is in none.
+	if quarantined+m.Findings.Followed < m.Stats.CountMalformed {
 		r.problem("count_malformed is %d, but quarantine lists only %d messages", m.Stats.CountMalformed, quarantined)
 	}
 	r.Problems = append(r.Problems, m.Findings.Vanished...)
-	if !c.flawed && len(m.Findings.Vanished) == 0 { // Otherwise every figure differs, for the one reason.
+	switch {
+	case c.flawed || len(m.Findings.Vanished) > 0: // Every figure differs, for the one reason.
+	case m.Findings.Followed > 0:
+		compareFollowed(m, c, r)
+	default:
 		v.compare(m, c, r)
 	}
 	return nil
 }
 
 func (v *verifier) countFile(ctx context.Context, f wire.File, c *count, visit func([]byte)) error {
-	records, differs, err := v.read(ctx, f, visit)
+	read := v.read
+	if f.Foreign {
+		read = v.readForeign
+	}
+	records, differs, err := read(ctx, f, visit)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	if errors.Is(err, lines.ErrFormat) {
+		c.flawed = true
+		c.result.note("%s was not read, so the figures were not compared: %v", f.Name, err)
+		return nil
+	}
 	c.result.Files++
 	c.result.Records += records
 	if differs != "" {
@@ -89,7 +104,7 @@ func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) erro
 	source.Limits.RecordSize = lines.MaxLength // The limit may have been higher then.
 	now, _ := v.readAt(h)
 	t := tally.New(&source, h.Start(), true)
-	var foreign, malformed int64
+	var misplaced, malformed int64
 	gather := func() {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
@@ -98,7 +113,7 @@ func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) erro
 			case s.Sets == nil:
 				malformed += s.File.Records
 			case s.Hour != h:
-				foreign += s.File.Records
+				misplaced += s.File.Records
 			default:
 				c.leftOut += c.sets.Merge(s.Sets, maxPieces, maxPieces)
 			}
@@ -113,11 +128,13 @@ func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) erro
 	gather()
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if foreign > 0 {
+	if misplaced > 0 {
 		c.flawed = true
-		c.result.problem("%s holds %s of other hours", f.Name, words.Count(foreign, "record"))
+		c.result.problem("%s holds %s of other hours", f.Name, words.Count(misplaced, "record"))
 	}
-	if malformed > 0 {
+	if malformed > 0 && f.Foreign {
+		c.result.note("%s holds %s with no JSON object", f.Name, words.Count(malformed, "line"))
+	} else if malformed > 0 {
 		c.flawed = true
 		c.result.problem("%s holds %s with no JSON object", f.Name, words.Count(malformed, "line"))
 	}

@@ -1,0 +1,47 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Marks reads a group's committed offsets in some topics, without joining or fencing it.
+func (c *Cluster) Marks(ctx context.Context, group string, topics []string) (map[wire.Partition]Mark, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	offsets, err := kadm.NewClient(c.client).FetchOffsets(ctx, group)
+	marks := map[wire.Partition]Mark{}
+	for _, o := range offsets.Sorted() {
+		if !slices.Contains(topics, o.Topic) {
+			continue
+		}
+		if o.Err != nil {
+			err = o.Err
+		} else if o.At >= 0 {
+			marks[wire.Partition{Topic: o.Topic, Number: o.Partition}] = Mark{Offset: o.At, Metadata: o.Metadata}
+		}
+	}
+	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
+		return nil, fmt.Errorf("read the offsets of group %s: %w", group, err)
+	}
+	return marks, nil
+}
+
+// HasMembers reports whether any consumer is in a group. Unlike a description, the list has groups
+// of every protocol.
+func (c *Cluster) HasMembers(ctx context.Context, group string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	groups, err := kadm.NewClient(c.client).ListGroups(ctx)
+	if err != nil {
+		return false, fmt.Errorf("list the consumer groups: %w", err)
+	}
+	return !slices.Contains([]string{"", "Empty", "Dead"}, groups[group].State), nil
+}
