@@ -2,7 +2,6 @@ package camus
 
 import (
 	"bytes"
-	"compress/bzip2"
 	"compress/gzip"
 	"compress/zlib"
 	"fmt"
@@ -18,11 +17,11 @@ type codec func(data []byte, room int64) ([]byte, error)
 
 const codecPackage = "org.apache.hadoop.io.compress."
 
+// BZip2Codec is left out: on repetitive data Hadoop writes randomized blocks, which Go cannot read.
 var codecs = map[string]codec{
 	codecPackage + "DefaultCodec":   streamed(zlib.NewReader),
 	codecPackage + "DeflateCodec":   streamed(zlib.NewReader),
 	codecPackage + "GzipCodec":      streamed(gzip.NewReader),
-	codecPackage + "BZip2Codec":     streamed(newBzip2Reader),
 	codecPackage + "ZStandardCodec": streamed(newZstdReader),
 	codecPackage + "SnappyCodec":    chunked(uncompressSnappy),
 	codecPackage + "Lz4Codec":       chunked(lz4.UncompressBlock),
@@ -44,12 +43,13 @@ func streamed[R io.Reader](open func(io.Reader) (R, error)) codec {
 	}
 }
 
-func newBzip2Reader(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }
-
 // With a concurrency of 1 the decoder starts no goroutine, and so needs no closing.
 func newZstdReader(r io.Reader) (*zstd.Decoder, error) {
 	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(maxFileBytes))
 }
+
+// maxExpansion is the most that a byte of LZ4 can stand for. A byte of snappy stands for less.
+const maxExpansion = 255
 
 // chunked reads Hadoop's own framing: a plain size, then compressed chunks, each after its size,
 // until they add up to it; and so on to the end.
@@ -61,6 +61,9 @@ func chunked(uncompress func(chunk, into []byte) (int, error)) codec {
 			filled, size := len(plain), int64(c.unsigned(4))
 			if size > room-int64(filled) {
 				return nil, errTooLarge
+			}
+			if size > maxExpansion*int64(len(c.rest)) {
+				return nil, fmt.Errorf("corrupt: %d bytes cannot expand to %d", len(c.rest), size)
 			}
 			plain = append(plain, make([]byte, size)...)
 			for filled < len(plain) {
