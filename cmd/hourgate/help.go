@@ -26,6 +26,7 @@ var examples = map[string][]string{
 	"retire":         {"retire text cp1007.example.net"},
 	"resync":         {"resync text"},
 	"verify":         {"verify text 2026-03-01T00..2026-03-01T23"},
+	"camus check":    {"camus check -c camus.webrequest.properties", "camus check -c camus.webrequest.properties -n 6 --dry-run -D kafka.whitelist.topics=webrequest_text"},
 	"history import": {"history import text past.tsv"},
 	"ddl":            {"ddl"},
 }
