@@ -52,6 +52,7 @@ func (t *Tally) grace() int64 { return int64(t.source.Readiness.Grace / time.Sec
 // Commit describes the open segments, by slot, and starts afresh. The caller adds where they are
 // in Kafka and in staging.
 func (t *Tally) Commit(now time.Time) *wire.Commit {
+	t.settle()
 	c := &wire.Commit{Progress: t.progress(now)}
 	for _, s := range t.segments {
 		c.Segments = append(c.Segments, s.Segment)

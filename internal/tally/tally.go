@@ -20,6 +20,8 @@ const (
 	// maxSegments and maxPieces force a commit, which bounds memory. A week of late hours fits.
 	maxSegments = 200
 	maxPieces   = 30_000
+	// maxPending gives each of a hundred hosts many rows at a time, in 100 KB.
+	maxPending = 2000
 	// maxStaleSegments keeps wild dates from making a file each.
 	maxStaleSegments = 4
 	// maxPreviewed keeps made-up names from swelling a report until it loses its preview.
@@ -41,10 +43,19 @@ type Tally struct {
 
 	segments  []*segment
 	begun     time.Time // When the first of them was opened.
-	pieces    int
+	pending   []pendingRow
+	pieces    int // Of the rows that are not pending.
 	preview   map[hour.Hour]*stats.Sets
 	previewed int  // Strangers in the preview.
 	urgent    bool // A host has passed an hour's grace since the last report.
+}
+
+// pendingRow waits to enter its set with many others. One at a time, between stretches of compression,
+// each would find its set gone from the processor's cache.
+type pendingRow struct {
+	sets   *stats.Sets
+	series *stats.Series
+	row    stats.Record
 }
 
 type segment struct {
@@ -107,14 +118,25 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 		t.pieces += s.Sets.Pieces()
 	}
 	s := h.segment
-	t.pieces -= s.Sets.Pieces()
-	h.series.Add(row)
-	t.pieces += s.Sets.Pieces()
+	t.pending = append(t.pending, pendingRow{s.Sets, h.series, row})
+	if n := len(t.pending); n == maxPending || t.pieces+2*n >= maxPieces { // A row may begin a minute and a block.
+		t.settle()
+	}
 	s.count(offset, now)
 	if row.Timed && in != h.passed {
 		t.addToPreview(h, in, row)
 	}
 	return Place{Slot: s.slot, LineBreaks: r.LineBreaks}
+}
+
+func (t *Tally) settle() {
+	for _, p := range t.pending {
+		t.pieces -= p.sets.Pieces()
+		p.series.Add(p.row)
+		t.pieces += p.sets.Pieces()
+	}
+	clear(t.pending)
+	t.pending = t.pending[:0]
 }
 
 func (t *Tally) scan(value []byte) error {

@@ -17,7 +17,7 @@ import (
 
 // The steady state is known hosts in a known minute. Sets do grow, by doubling, as numbers arrive.
 func TestAddAllocatesNothingInTheSteadyState(t *testing.T) {
-	generator, err := traffic.New(traffic.Plan{Start: at("14:10:00"), Duration: 10 * time.Second, Hosts: 20, Rate: 100})
+	generator, err := traffic.New(traffic.Plan{Start: at("14:10:00"), Duration: 10 * time.Second, Hosts: 20, Rate: maxPending / 10})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func TestAddAllocatesNothingInTheSteadyState(t *testing.T) {
 			p.Add(value, int64(i), p.now, p.now)
 		}
 	})
-	if s := p.Commit(p.now).Segments; allocations != 0 || len(s) != 1 || s[0].Sets == nil || s[0].File.Records != 2000 {
+	if s := p.Commit(p.now).Segments; allocations != 0 || len(s) != 1 || s[0].Sets == nil || s[0].File.Records != 2*maxPending {
 		t.Errorf("%v allocations, for segments %+v", allocations, s)
 	}
 }
