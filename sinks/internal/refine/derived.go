@@ -2,7 +2,6 @@ package refine
 
 import (
 	"net/netip"
-	"slices"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -30,8 +29,7 @@ type derived struct {
 	ip, provenance     []byte
 	city, provider     []table.Entry
 
-	page      wikimedia.Page
-	unescaped []byte
+	page wikimedia.Page
 }
 
 // slots are the raw columns that the rules read.
@@ -46,7 +44,7 @@ func init() { // As an initializer it would form a cycle with columns.
 
 // from fails only for a damaged MaxMind file, never for what a row holds.
 func (d *derived) from(r *row) error {
-	d.row, d.unescaped = r, d.unescaped[:0]
+	d.row = r
 	q := &d.request
 	q.Status, q.ContentType, q.UserAgent = d.input(slots.status), d.input(slots.contentType), d.input(slots.agent)
 	q.Host, q.Path, q.Query = d.input(slots.host), d.input(slots.path), d.input(slots.query)
@@ -89,12 +87,7 @@ func (d *derived) locate() (err error) {
 // input is a raw column as the table will hold it, and is valid for the whole row. Invalid UTF-8 is
 // replaced first, or two keys of a map could differ here and be equal in the file.
 func (d *derived) input(slot int) []byte {
-	if d.row.isNull(slot) {
-		return nil
-	}
-	value, start := d.row.values[slot], len(d.unescaped)
-	d.unescaped = slices.Grow(d.unescaped, len(value.Raw))[:start+len(value.Raw)]
-	text := value.Text(d.unescaped[start:])
+	text := d.row.text(slot)
 	if !utf8.Valid(text) {
 		text, _ = unicode.UTF8.NewDecoder().Bytes(text) // It replaces, and never fails.
 	}

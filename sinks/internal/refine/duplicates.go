@@ -3,7 +3,6 @@ package refine
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"github.com/hourgate/hourgate/event"
 )
@@ -16,6 +15,10 @@ type duplicateTest func(*row) bool
 func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
 	if r.numbersAreUnique() {
 		return func(*row) bool { return false }, nil
+	}
+	// Hashing every row costs far less than a read for the numbers. Foreign files have no sure count.
+	if r.records <= r.fingerprints && !hasForeignFiles(r.Manifest) {
+		return compareInMemory(&suspects{count: r.records}), nil
 	}
 	suspects, err := r.findSuspects(ctx)
 	if err != nil {
@@ -38,17 +41,6 @@ func (r *run) numbersAreUnique() bool {
 }
 
 func compareInMemory(suspects *suspects) duplicateTest {
-	var mu sync.Mutex
-	seen := make(map[fingerprint]struct{}, suspects.count)
-	return func(row *row) bool {
-		if !suspects.include(row) {
-			return false
-		}
-		f := row.fingerprint()
-		mu.Lock()
-		defer mu.Unlock()
-		_, again := seen[f]
-		seen[f] = struct{}{}
-		return again
-	}
+	seen := newFingerprintSet(suspects.count)
+	return func(row *row) bool { return suspects.include(row) && seen.add(row.fingerprint()) }
 }

@@ -14,9 +14,10 @@ import (
 func eachWay(t *testing.T, fields config.Fields, records []string, wantRows int64) {
 	t.Helper()
 	for name, shrink := range map[string]func(*limits){
-		"in memory":        func(*limits) {},
-		"on disk":          func(l *limits) { l.fingerprints = int64(len(records)/50 + 1) },
-		"too many numbers": func(l *limits) { l.numberBytes = 1 },
+		"in one read":        func(*limits) {},
+		"suspects in memory": func(l *limits) { l.fingerprints = int64(len(records) - 1) },
+		"on disk":            func(l *limits) { l.fingerprints = int64(len(records)/50 + 1) },
+		"too many numbers":   func(l *limits) { l.numberBytes, l.fingerprints = 1, int64(len(records)-1) },
 	} {
 		l := defaultLimits()
 		l.workers, l.recordsPerWorker = 3, 1

@@ -46,14 +46,14 @@ type limits struct {
 	fileBytes int64
 	// numberBytes is the memory for the hour's sequence numbers. Beyond it every row is a suspect.
 	numberBytes uint64
-	// fingerprints is how many are held in memory at once, at about 40 bytes each.
+	// fingerprints is how many are held in memory at once, at 20 bytes each.
 	fingerprints int64
 }
 
 func defaultLimits() limits {
 	return limits{
 		workers: runtime.GOMAXPROCS(0), recordsPerWorker: 250_000,
-		fileBytes: 256 << 20, numberBytes: 256 << 20, fingerprints: 2 << 20,
+		fileBytes: 256 << 20, numberBytes: 256 << 20, fingerprints: 10_000_000,
 	}
 }
 

@@ -24,8 +24,11 @@ type row struct {
 	values                        []scan.Value
 	time, host, process, sequence int // Slots.
 
+	// texts are the values unescaped, and nil for NULL. One that is not a string gives its JSON, as in Spark.
+	texts [][]byte
+
 	picker  *scan.Picker
-	scratch []byte // Has room to unescape any value of the record.
+	scratch []byte // Has room to unescape the record.
 	key     []byte
 }
 
@@ -58,22 +61,26 @@ func (r *row) read(record []byte) (err error) {
 	if len(record) > cap(r.scratch) {
 		r.scratch = make([]byte, 2*len(record))
 	}
-	r.values, err = r.picker.Pick(record)
-	return err
-}
-
-func (r *row) isNull(slot int) bool {
-	kind := r.values[slot].Kind
-	return kind == scan.Absent || kind == scan.Null
-}
-
-// text is valid until the next call. A value that is not a string gives its JSON, as in Spark.
-func (r *row) text(slot int) []byte {
-	if r.isNull(slot) {
-		return nil
+	if r.values, err = r.picker.Pick(record); err != nil {
+		return err
 	}
-	return r.values[slot].Text(r.scratch)
+	r.texts = r.texts[:0]
+	free := r.scratch
+	for _, value := range r.values {
+		var text []byte
+		if value.Kind != scan.Absent && value.Kind != scan.Null {
+			room := min(len(value.Raw), len(free))
+			text, free = value.Text(free[:0:room]), free[room:]
+		}
+		r.texts = append(r.texts, text)
+	}
+	return nil
 }
+
+func (r *row) isNull(slot int) bool { return r.texts[slot] == nil }
+
+// text is valid until the next read.
+func (r *row) text(slot int) []byte { return r.texts[slot] }
 
 func (r *row) bigInt(slot int) (int64, bool) {
 	n, err := strconv.ParseInt(string(r.text(slot)), 10, 64)

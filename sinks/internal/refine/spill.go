@@ -57,10 +57,11 @@ const entryBytes = 24
 
 // bucket is a temporary file of entries. It holds nothing of the records' content.
 type bucket struct {
-	mu     sync.Mutex
-	file   *os.File
-	buffer *bufio.Writer
-	entry  [entryBytes]byte
+	mu      sync.Mutex
+	file    *os.File
+	buffer  *bufio.Writer
+	entry   [entryBytes]byte
+	entries int64
 }
 
 func (b *bucket) open() (err error) {
@@ -79,6 +80,7 @@ func (b *bucket) add(f fingerprint, place uint64) error {
 	binary.LittleEndian.PutUint64(b.entry[0:], f.Hi)
 	binary.LittleEndian.PutUint64(b.entry[8:], f.Lo)
 	binary.LittleEndian.PutUint64(b.entry[16:], place)
+	b.entries++
 	_, err := b.buffer.Write(b.entry[:])
 	return err
 }
@@ -92,18 +94,17 @@ func (b *bucket) findRepeats(places *roaring64.Bitmap) error {
 		return err
 	}
 	entries := bufio.NewReader(b.file)
-	seen := map[[16]byte]struct{}{}
+	seen := newFingerprintSet(b.entries)
 	for {
 		if _, err := io.ReadFull(entries, b.entry[:]); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		f := [16]byte(b.entry[:16])
-		if _, again := seen[f]; again {
+		f := fingerprint{Hi: binary.LittleEndian.Uint64(b.entry[0:]), Lo: binary.LittleEndian.Uint64(b.entry[8:])}
+		if seen.add(f) {
 			places.Add(binary.LittleEndian.Uint64(b.entry[16:]))
 		}
-		seen[f] = struct{}{}
 	}
 }
 

@@ -14,11 +14,14 @@ import (
 // suspects are the rows that may have a twin.
 type suspects struct {
 	count int64
-	// senders is nil if the numbers took too much memory. Then every row is a suspect.
+	// senders is nil if the numbers were not read, or took too much memory. Then every row is a suspect.
 	senders senders
 }
 
 func (s *suspects) include(r *row) bool {
+	if s.senders == nil {
+		return true
+	}
 	sender, n, ok := r.number()
 	numbers := s.senders[string(sender)]
 	return !ok || numbers == nil || numbers.repeated.Contains(n)

@@ -1,0 +1,65 @@
+package refine
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// fingerprintSet takes 20 bytes for each fingerprint that it expects, half of what a map would, and
+// grows if more come. It is safe for concurrent use.
+type fingerprintSet [256]fingerprintTable
+
+// fingerprintTable is probed linearly. A free slot holds zero.
+type fingerprintTable struct {
+	mu      sync.Mutex
+	slots   []fingerprint
+	used    int
+	hasZero bool
+}
+
+func newFingerprintSet(expected int64) *fingerprintSet {
+	s := &fingerprintSet{}
+	for i := range s {
+		s[i].slots = make([]fingerprint, expected/int64(len(s))*5/4+1)
+	}
+	return s
+}
+
+// add reports whether f was there already.
+func (s *fingerprintSet) add(f fingerprint) (again bool) {
+	t := &s[f.Hi>>56] // A bucket on disk is chosen by a remainder, so its fingerprints may share their low bits.
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if f == (fingerprint{}) {
+		again, t.hasZero = t.hasZero, true
+		return again
+	}
+	slot := t.slotOf(f)
+	if *slot == f {
+		return true
+	}
+	*slot = f
+	if t.used++; 10*t.used > 9*len(t.slots) {
+		t.grow()
+	}
+	return false
+}
+
+// slotOf returns the slot that has f, or else the free one where it belongs.
+func (t *fingerprintTable) slotOf(f fingerprint) *fingerprint {
+	i, _ := bits.Mul64(f.Lo, uint64(len(t.slots)))
+	for t.slots[i] != f && t.slots[i] != (fingerprint{}) {
+		if i++; i == uint64(len(t.slots)) {
+			i = 0
+		}
+	}
+	return &t.slots[i]
+}
+
+func (t *fingerprintTable) grow() {
+	old := t.slots
+	t.slots = make([]fingerprint, 2*len(old))
+	for _, f := range old {
+		*t.slotOf(f) = f
+	}
+}
