@@ -18,5 +18,12 @@ installed() {
   echo "$cache/$1-$(cksum <"$2" | cut -d' ' -f1)"
 }
 
-jars() { installed "$1" "$here/$1/pom.xml"; }
+pom() {
+  case $1 in
+    flink) echo "$here/../bench/flink/pom.xml" ;;
+    *) echo "$here/$1/pom.xml" ;;
+  esac
+}
+
+jars() { installed "$1" "$(pom "$1")"; }
 venv() { installed "$1" "$here/$1/requirements.txt"; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the named components (default: all), unless they are there already.
+# Installs the named components (default: all but flink, which no test needs), unless they are there already.
 set -euo pipefail
 # shellcheck source=deployments/local/common.sh
 source "$(dirname "$0")/common.sh"
@@ -11,7 +11,7 @@ install_jars() {
   need mvn maven
   echo "downloading $1 into $target" >&2
   partial=$target.partial
-  mvn --batch-mode --quiet --strict-checksums --file "$here/$1/pom.xml" \
+  mvn --batch-mode --quiet --strict-checksums --file "$(pom "$1")" \
     -Dmaven.artifact.threads=16 \
     org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies \
     -DincludeScope=runtime -DoutputDirectory="$partial" >&2
@@ -59,10 +59,10 @@ install_prometheus() {
 mkdir -p "$cache"
 for component; do
   case $component in
-    kafka | connect | hdfs | mapreduce) install_jars "$component" ;;
+    kafka | connect | hdfs | mapreduce | flink) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
     prometheus) install_prometheus ;;
     kcat | chromium) install_package "$component" ;;
-    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
+    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
   esac
 done
