@@ -1,0 +1,97 @@
+"""The benchmark's DuckDB jobs.
+
+usage: with_duckdb.py stats FILE... | distinct OUT FILE... | digest OUT
+"""
+
+import json
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from peer import RAW_COLUMNS, THREADS, measured
+
+STATS = """
+    SELECT sum(actual) AS count_actual, sum(expected) AS count_expected,
+        sum(duplicate) AS count_duplicate, sum(null_sequence) AS count_null_sequence
+    FROM (
+        SELECT count(*) AS actual, max(n) - min(n) + 1 AS expected,
+            count(*) - count(DISTINCT n) AS duplicate, count(*) - count(n) AS null_sequence
+        FROM (
+            SELECT hostname, server_pid,
+                if(http_method = '<BADREQ>' AND sequence = 0, NULL, sequence) AS n
+            FROM {requests})
+        GROUP BY hostname, server_pid)"""
+
+
+def connect(spill: str) -> duckdb.DuckDBPyConnection:
+    """Open a database in memory that has room for 5 million distinct rows."""
+    db = duckdb.connect(
+        config={
+            "threads": THREADS,
+            "memory_limit": "8GiB",
+            "temp_directory": spill,
+            "preserve_insertion_order": False,
+            "autoinstall_known_extensions": False,
+        }
+    )
+    db.execute("SET enable_progress_bar = false")  # It would go to standard output.
+    return db
+
+
+def requests(names: Iterable[str]) -> str:
+    """Give the SQL that reads these columns from the parameter $files."""
+    columns = {name: RAW_COLUMNS[name] for name in names}
+    return f"""read_json($files, columns = {columns}, format = 'newline_delimited',
+        auto_detect = false, hive_partitioning = false)"""
+
+
+def only_row(result: duckdb.DuckDBPyConnection) -> dict[str, Any]:
+    """Give a query's one row by column name."""
+    names = [column[0] for column in result.description]
+    (row,) = result.fetchall()
+    return dict(zip(names, row, strict=True))
+
+
+def stats(db: duckdb.DuckDBPyConnection, files: list[str]) -> dict[str, int]:
+    """Run the classic sequence query over one hour's files."""
+    source = requests(["hostname", "server_pid", "sequence", "http_method"])
+    return only_row(db.execute(STATS.format(requests=source), {"files": files}))
+
+
+def distinct(db: duckdb.DuckDBPyConnection, out: str, files: list[str]) -> None:
+    """Write the distinct rows as Parquet."""
+    Path(out).mkdir(parents=True, exist_ok=True)
+    db.execute(
+        f"""COPY (SELECT DISTINCT * FROM {requests(RAW_COLUMNS)}) TO $out
+        (FORMAT parquet, COMPRESSION snappy, PER_THREAD_OUTPUT, WRITE_BLOOM_FILTER false)""",
+        {"files": files, "out": out},
+    )
+
+
+def digest(db: duckdb.DuckDBPyConnection, out: str) -> dict[str, Any]:
+    """Count the rows of the Parquet under a folder, and hash their raw columns in any order."""
+    columns = ", ".join(f'"{name}"' for name in RAW_COLUMNS)
+    query = f"""SELECT count(*) AS "rows", coalesce(sum(hash({columns})), 0)::STRING AS "sum"
+        FROM read_parquet($files, hive_partitioning = false)"""
+    return only_row(db.execute(query, {"files": f"{out}/**/*.parquet"}))
+
+
+def main() -> None:
+    """Run the job that the arguments name."""
+    with tempfile.TemporaryDirectory() as spill, connect(spill) as db:
+        match sys.argv[1:]:
+            case ["stats", *files] if files:
+                measured(lambda: stats(db, files))
+            case ["distinct", out, *files] if files:
+                measured(lambda: distinct(db, out, files))
+            case ["digest", out]:
+                print(json.dumps(digest(db, out)))
+            case _:
+                sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    main()
