@@ -23,7 +23,8 @@ const (
 type Writer struct {
 	file       *parquetFile
 	leaves     []leaf
-	columns    [][]leaf // Parts of leaves: a map has two, and a struct has one for each member.
+	columns    [][]leaf     // Parts of leaves: a map has two, and a struct has one for each member.
+	shared     []sharedMaps // For each column.
 	compressor compressor
 	groupBytes int
 	rows       int // In the group.
@@ -40,6 +41,7 @@ type Entry struct {
 func NewWriter(to io.Writer, fields []Field) *Writer {
 	w := &Writer{file: newParquetFile(to, fields), groupBytes: groupBytes}
 	w.leaves = make([]leaf, w.file.schema.NumColumns())
+	w.shared = make([]sharedMaps, len(fields))
 	next := 0
 	for _, f := range fields {
 		first := next
@@ -167,6 +169,9 @@ func (w *Writer) EndRow() error {
 		w.leaves[i].endBatch(&w.compressor)
 		held += w.leaves[i].memory()
 	}
+	for i := range w.shared {
+		held += w.shared[i].memory()
+	}
 	if held < w.groupBytes && w.rows < groupRows {
 		return nil
 	}
@@ -196,6 +201,7 @@ func (w *Writer) endGroup() error {
 		l := &w.leaves[i]
 		*l = newLeaf(l.column, l.dictionary != nil)
 	}
+	clear(w.shared)
 	w.rows = 0
 	return err
 }

@@ -38,6 +38,8 @@ func (c cell) entries(entries []table.Entry) {
 	}
 }
 
+func (c cell) shared(m table.SharedMap) { c.w.SharedMap(c.column, m) }
+
 func (c cell) integer(n int32, known bool) {
 	if known {
 		c.w.Int(c.column, n)

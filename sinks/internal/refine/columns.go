@@ -40,9 +40,9 @@ var columns = []column{
 	rule("is_api_request", table.Boolean, func(d *derived, c cell) { c.flag(d.request.IsAPIRequest()) }),
 	rule("record_version", table.String, func(d *derived, c cell) { c.text(d.version) }),
 	{table.Field{Name: "client_ip", Type: table.String}, func(d *derived, c cell) { c.text(d.ip) }},
-	rule("geocoded_data", table.StringMap, func(d *derived, c cell) { c.entries(d.city) }),
+	rule("geocoded_data", table.StringMap, func(d *derived, c cell) { c.shared(d.city) }),
 	raw("x_cache", table.String),
-	rule("user_agent_map", table.StringMap, func(d *derived, c cell) { c.entries(d.agent.entries) }),
+	rule("user_agent_map", table.StringMap, func(d *derived, c cell) { c.shared(d.agent.entries) }),
 	rule("x_analytics_map", table.StringMap, func(d *derived, c cell) { c.entries(d.request.Analytics) }),
 	rule("ts", table.Timestamp, func(d *derived, c cell) { c.timestamp(d.row.values[d.row.time].Time()) }),
 	rule("access_method", table.String, func(d *derived, c cell) { c.text(d.request.AccessMethod()) }),
@@ -56,11 +56,11 @@ var columns = []column{
 	rule("page_id", table.BigInt, func(d *derived, c cell) { c.bigInt(d.request.PageID()) }),
 	rule("namespace_id", table.Int, func(d *derived, c cell) { c.integer(d.request.NamespaceID()) }),
 	rule("tags", table.StringArray, func(d *derived, c cell) { c.w.Strings(c.column, d.tags) }),
-	rule("isp_data", table.StringMap, func(d *derived, c cell) { c.entries(d.provider) }),
+	rule("isp_data", table.StringMap, func(d *derived, c cell) { c.shared(d.provider) }),
 	rule("ip_provenance", table.String, func(d *derived, c cell) { c.text(d.provenance) }),
 	repetitive("accept"),
 	repetitive("tls"),
-	rule("tls_map", table.StringMap, func(d *derived, c cell) { c.entries(d.tls) }),
+	rule("tls_map", table.StringMap, tlsMap),
 	repetitive("ch_ua"),
 	repetitive("ch_ua_mobile"),
 	repetitive("ch_ua_platform"),
@@ -92,6 +92,14 @@ func agentType(d *derived, c cell) {
 		c.null()
 	} else {
 		c.text(d.agent.kind)
+	}
+}
+
+func tlsMap(d *derived, c cell) {
+	if d.tls.null {
+		c.null()
+	} else {
+		c.shared(d.tls.pairs)
 	}
 }
 

@@ -22,12 +22,12 @@ type derived struct {
 	agent              *agent
 	host               *host
 	referer            *weblog.Referer
-	tls                weblog.Pairs
+	tls                *tlsHeader
 	pageview, redirect wikimedia.Flag
 	pageInfo           []table.Entry
 	tags               [][]byte
 	ip, provenance     []byte
-	city, provider     []table.Entry
+	city, provider     table.SharedMap
 
 	page wikimedia.Page
 }
@@ -51,13 +51,15 @@ func (d *derived) from(r *row) error {
 	d.agent, d.host, d.referer = d.agents.Get(q.UserAgent), d.hosts.Get(q.Host), d.referers.Classify(d.input(slots.referer))
 	q.App, q.Wiki = &d.agent.app, &d.host.wiki
 
-	tlsFits, analyticsFit := d.tls.Split(d.input(slots.tls)), q.Analytics.Split(d.input(slots.analytics))
+	if d.tls = noTLS; !d.row.isNull(slots.tls) { // To a cache, NULL and the empty header are one.
+		d.tls = d.tlsHeaders.Get(d.input(slots.tls))
+	}
+	analyticsFit := q.Analytics.Split(d.input(slots.analytics))
 	wikimedia.CleanProvenance(q.Analytics)
-	d.tls.KeepLast()
 	q.Analytics.KeepLast()
 
 	d.pageview, d.redirect, d.pageInfo = d.site.IsPageview(q), d.site.IsRedirectToPageview(q), nil
-	d.undecided = !tlsFits || !analyticsFit || q.UserAgent == nil ||
+	d.undecided = !d.tls.fits || !analyticsFit || q.UserAgent == nil ||
 		d.pageview == wikimedia.Undecided || d.redirect == wikimedia.Undecided
 	if d.pageview == wikimedia.Yes || d.redirect == wikimedia.Yes {
 		d.pageInfo = d.page.Info(q)
@@ -66,6 +68,8 @@ func (d *derived) from(r *row) error {
 	d.tags = q.AppendTags(d.tags[:0], d.pageview)
 	return d.locate()
 }
+
+var noTLS = &tlsHeader{null: true, fits: true}
 
 var internet = []byte(weblog.Internet)
 

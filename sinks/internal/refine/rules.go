@@ -14,6 +14,7 @@ import (
 const (
 	cachedAgents = 128 << 10
 	cachedHosts  = 8 << 10
+	cachedTLS    = 1 << 10
 	// maxAgentRulesBytes is some twenty times the size of ua-parser's own file.
 	maxAgentRulesBytes = 4 << 20
 )
@@ -26,11 +27,12 @@ type rules struct {
 	cities, providers *weblog.Database
 	agents            *memo.Cache[agent]
 	hosts             *memo.Cache[host]
+	tlsHeaders        *memo.Cache[tlsHeader]
 }
 
 // agent is all that follows from user_agent.
 type agent struct {
-	entries []table.Entry
+	entries table.SharedMap
 	kind    []byte
 	app     wikimedia.App
 }
@@ -39,6 +41,12 @@ type agent struct {
 type host struct {
 	normalized [][][]byte
 	wiki       wikimedia.Wiki
+}
+
+// tlsHeader is all that follows from tls.
+type tlsHeader struct {
+	pairs      table.SharedMap
+	null, fits bool
 }
 
 // Check finds what is wrong with a job's properties and the files that they name, without reading the hour.
@@ -66,6 +74,7 @@ func openRules(job Job) (*rules, error) {
 	spiders := weblog.NewSpiders(s.site.Spiders)
 	r.agents = memo.New(cachedAgents, func(text []byte) agent { return newAgent(text, parser, spiders) })
 	r.hosts = memo.New(cachedHosts, func(name []byte) host { return newHost(name, s.site) })
+	r.tlsHeaders = memo.New(cachedTLS, newTLSHeader)
 
 	if r.cities, err = weblog.OpenCities(s.files[cityProperty]); err != nil {
 		return nil, badProperty(cityProperty, err)
@@ -114,6 +123,13 @@ func newAgent(text []byte, parser *weblog.AgentRules, spiders *weblog.Spiders) a
 		"browser_family", parsed.BrowserFamily, "browser_major", parsed.BrowserMajor, "device_family", parsed.DeviceFamily,
 		"os_family", parsed.OSFamily, "os_major", parsed.OSMajor, "os_minor", parsed.OSMinor, "wmf_app_version", app.Version,
 	)}
+}
+
+func newTLSHeader(text []byte) tlsHeader {
+	var pairs weblog.Pairs
+	fits := pairs.Split(text)
+	pairs.KeepLast()
+	return tlsHeader{pairs: table.Share(pairs), null: len(pairs) == 0, fits: fits}
 }
 
 func newHost(name []byte, site *wikimedia.Site) host {

@@ -20,9 +20,9 @@ type need struct {
 	parts    []need
 }
 
-func (n *need) met(holds []bool) bool {
+func (n *need) met(holds bitSet) bool {
 	for _, literal := range n.literals {
-		if holds[literal] {
+		if holds.has(literal) {
 			return true
 		}
 	}

@@ -104,7 +104,7 @@ func (r *AgentRules) Parse(agent []byte) Agent {
 }
 
 // firstMatch returns the values of the first rule that gives a family.
-func firstMatch(rules []agentRule, found prefilter.Found, agent string, tidy func(string) string) (values [3]string) {
+func firstMatch(rules []agentRule, found *prefilter.Found, agent string, tidy func(string) string) (values [3]string) {
 	for i := 0; i < len(rules) && values[0] == ""; i++ {
 		if !found.MayMatch(rules[i].number) {
 			continue

@@ -20,12 +20,12 @@ const cachedRecords = 64 << 10
 type Database struct {
 	file     string
 	reader   *maxminddb.Reader // Nil without a file.
-	defaults []table.Entry
+	defaults table.SharedMap
 	records  *memo.Cache[decoded] // By their offset in the file.
 }
 
 type decoded struct {
-	entries []table.Entry
+	entries table.SharedMap
 	err     error
 }
 
@@ -39,7 +39,7 @@ func OpenProviders(file string) (*Database, error) {
 	return openDatabase(file, provider.entries, "ISP", "ASN")
 }
 
-func openDatabase[Record any](file string, entries func(Record) []table.Entry, kinds ...string) (*Database, error) {
+func openDatabase[Record any](file string, entries func(Record) table.SharedMap, kinds ...string) (*Database, error) {
 	var empty Record
 	d := &Database{file: file, defaults: entries(empty)}
 	if file == "" {
@@ -62,7 +62,7 @@ func openDatabase[Record any](file string, entries func(Record) []table.Entry, k
 }
 
 // Lookup returns a shared map with all its keys. It fails only if the file is damaged.
-func (d *Database) Lookup(address netip.Addr) ([]table.Entry, error) {
+func (d *Database) Lookup(address netip.Addr) (table.SharedMap, error) {
 	if d.reader == nil || !address.IsValid() || address.Is6() && d.reader.Metadata.IPVersion == 4 {
 		return d.defaults, nil
 	}
@@ -74,7 +74,7 @@ func (d *Database) Lookup(address netip.Addr) ([]table.Entry, error) {
 		record = d.records.Get(offset[:])
 	}
 	if record.err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", d.file, record.err)
+		return table.SharedMap{}, fmt.Errorf("%s is damaged: %w", d.file, record.err)
 	}
 	return record.entries, nil
 }
@@ -106,7 +106,7 @@ type city struct {
 	} `maxminddb:"location"`
 }
 
-func (c city) entries() []table.Entry {
+func (c city) entries() table.SharedMap {
 	var subdivision place
 	if len(c.Subdivisions) > 0 {
 		subdivision = c.Subdivisions[0]
@@ -129,7 +129,7 @@ type provider struct {
 	SystemNumber *uint32 `maxminddb:"autonomous_system_number"`
 }
 
-func (p provider) entries() []table.Entry {
+func (p provider) entries() table.SharedMap {
 	number := int64(-1)
 	if p.SystemNumber != nil {
 		number = int64(*p.SystemNumber)

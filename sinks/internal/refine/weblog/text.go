@@ -84,11 +84,11 @@ func Embedded[T any](file string) (list T) {
 }
 
 // Map takes keys and values in turn. It copies them into one block, since caches hold many maps.
-func Map(texts ...string) []table.Entry {
+func Map(texts ...string) table.SharedMap {
 	block, entries := []byte(strings.Join(texts, "")), make([]table.Entry, len(texts)/2)
 	for i := range entries {
 		key, value := len(texts[2*i]), len(texts[2*i+1])
 		entries[i], block = table.Entry{Key: block[:key], Value: block[key : key+value]}, block[key+value:]
 	}
-	return entries
+	return table.Share(entries)
 }
