@@ -69,6 +69,10 @@ func (p *Picker) object(b []byte, i int, parent *node, depth int) int {
 		return i + 1
 	}
 	for position := 0; ; position++ {
+		if position < len(guesses) && guesses[position].member == nil {
+			next, members := skipUnwanted(b, i, guesses[position:])
+			i, position = next, position+members
+		}
 		var member *node
 		if position < len(guesses) && guesses[position].matches(b[i:]) {
 			member = guesses[position].member

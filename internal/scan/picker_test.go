@@ -60,6 +60,24 @@ func TestEveryByteAtEveryPlaceInAString(t *testing.T) {
 	}
 }
 
+// Once their keys are guessed, unwanted members take another way through the Picker.
+func TestEveryChangeToAnUnwantedMember(t *testing.T) {
+	const sound = `{"x":"","a_key_of_the_longest_guess_32":"\"more\" than sixteen bytes","y":"-","a":"and room for the keys before it"}`
+	paths := []string{"a"}
+	picker := scan.NewPicker(paths)
+	for place := range len(sound) {
+		compareWithDecoder(t, picker, paths, []byte(sound)[:place])
+		for c := range 256 {
+			record := []byte(sound)
+			if _, err := picker.Pick(record); err != nil {
+				t.Fatal(err)
+			}
+			record[place] = byte(c)
+			compareWithDecoder(t, picker, paths, record)
+		}
+	}
+}
+
 func TestManyPathsAndLongKeys(t *testing.T) {
 	var paths, members []string
 	for i := range 300 {
