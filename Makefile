@@ -27,9 +27,9 @@ chaos:
 simulate:
 	GOGC=800 go run ./gate/internal/simulate $(SIMULATE)
 
-# See docs/performance.md. For example: make bench BENCH='-rounds 1 -profiles /tmp'
-bench:
-	go build -o bin/bench ./consumer/internal/bench
+# See docs/performance.md. For example: make bench BENCH='-only import,refine -rounds 1'
+bench: build
+	go build -o bin/ ./deployments/bench ./consumer/internal/floor
 	deployments/local/with-cluster.sh bin/bench $(BENCH)
 
 # Each in a process of its own, since they measure its memory.
@@ -37,10 +37,9 @@ bench-gate:
 	go test -run '^$$' -bench LargeHour -benchtime 1x -timeout 30m ./gate/internal/machine
 	go test -run '^$$' -bench Month -benchtime 1x ./gate/internal/machine
 
-# See docs/performance.md. For example: make scale SCALE='-only wild'
-scale: build
-	go build -o bin/scale ./internal/scale
-	deployments/local/with-cluster.sh bin/scale $(SCALE)
+# See docs/performance.md. For example: make scale SCALE='-case wild'
+scale: override BENCH = -only scale $(SCALE)
+scale: bench
 
 lint:
 	.ci/lint

@@ -23,4 +23,6 @@ trap 'exit 130' HUP INT TERM
 
 addresses=$("$here/cluster.sh" --dir "$dir" --port "${HOURGATE_TEST_PORT:-19100}" start)
 eval "$addresses"
+HOURGATE_TEST_BROKER_PID=$(<"$dir/kafka-1/pid")
+export HOURGATE_TEST_BROKER_PID
 "$@"

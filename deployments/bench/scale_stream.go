@@ -9,15 +9,11 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 )
 
-const (
-	hosts      = 100
-	partitions = 12
-	// A flood fills this hour of its stream.
-	floodHour = 1
-)
+// A flood fills this hour of its stream.
+const floodHour = 1
 
-// first is the hour in which every stream begins.
-var first = hour.Of(time.Now()) - 30
+// firstHour is the hour in which every stream begins.
+var firstHour = hour.Of(time.Now()) - 30
 
 // stream is one case's input: steady hosts, for some hours and 20 minutes.
 type stream struct {
@@ -35,7 +31,7 @@ func record(host string, sequence uint64, second int64) []byte {
 	return fmt.Appendf(nil, `{"hostname":%q,"sequence":%d,"dt":%q,"uri_path":"/"}`, host, sequence, time.Unix(second, 0).UTC().Format(time.RFC3339))
 }
 
-func hostName(n int) string { return fmt.Sprintf("cp%d", n%hosts) }
+func hostName(n int) string { return fmt.Sprintf("cp%d", n%usualHosts) }
 
 // wildName is dated years back, years ahead or within the last six days, in turn.
 func wildName(random *rand.Rand, n int, now int64) []byte {
@@ -49,19 +45,18 @@ func wildNumber(random *rand.Rand, n int, now int64) []byte {
 	return record(hostName(n), random.Uint64(), now)
 }
 
-// messages yields each value with its partition.
-func (s stream) messages() iter.Seq2[int32, []byte] {
-	return func(yield func(int32, []byte) bool) {
+func (s stream) messages() iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
 		random, seconds, flooded := rand.New(rand.NewPCG(1, 1)), int64(s.hours)*3600+1200, 0
 		for n := range s.records {
-			now := first.Start() + int64(n)*seconds/int64(s.records)
-			if !yield(random.Int32N(partitions), record(hostName(n), uint64(n/hosts), now)) {
+			now := firstHour.Start() + int64(n)*seconds/int64(s.records)
+			if !yield(record(hostName(n), uint64(n/usualHosts), now)) {
 				return
 			}
 			// The flood keeps five minutes from the hour's ends, so that it belongs to that hour alone.
-			due := min(s.flood, int(now-(first+floodHour).Start()-300)*s.flood/3000)
+			due := min(s.flood, int(now-(firstHour+floodHour).Start()-300)*s.flood/3000)
 			for ; flooded < due; flooded++ {
-				if !yield(random.Int32N(partitions), s.wild(random, flooded, now)) {
+				if !yield(s.wild(random, flooded, now)) {
 					return
 				}
 			}

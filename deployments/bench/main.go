@@ -1,0 +1,111 @@
+// Command bench measures the daemon on real Kafka, beside a floor, Flink, DuckDB and Spark, and prints
+// Markdown. It runs from the top of the repository, on Linux. docs/performance.md has the method.
+//
+// It exits with 1 if a part fails or results disagree. A missed target is only reported.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+var (
+	brokers   = flag.String("brokers", os.Getenv("HOURGATE_TEST_KAFKA"), "Kafka's addresses, joined by commas")
+	brokerPID = flag.String("broker-pid", os.Getenv("HOURGATE_TEST_BROKER_PID"), "the broker's process id, to report its CPU time")
+	binary    = flag.String("binary", "bin/hourgate", "the daemon")
+	floor     = flag.String("floor", "bin/floor", "consumer/internal/floor, built")
+	only      = flag.String("only", "import,statistics,refine,latency,growth", "the parts to run; there is also scale")
+	records   = flag.Int("records", 5_000_000, "the size of a backlog; growth and scale begin with a tenth")
+	rounds    = flag.Int("rounds", 3, "import: how often to run the floor and hourgate")
+	rate      = flag.Int("rate", 50_000, "latency: records a second")
+	trials    = flag.Int("trials", 2, "latency: how many hours to close")
+	scaleCase = flag.String("case", "", "scale: run only the cases whose names contain this")
+	floodSize = flag.Int("names", 1_000_000, "scale: how many made-up host names a flood has")
+	timeout   = flag.Duration("timeout", 15*time.Minute, "for each process")
+)
+
+type part struct {
+	name string
+	run  func(context.Context) error
+}
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	var shared comparison
+	comparing := []part{{"import", shared.imports}, {"statistics", shared.statistics}, {"refine", shared.refine}}
+	alone := []part{{"latency", latency}, {"growth", growth}, {"scale", scale}}
+	if err := checkFlags(slices.Concat(comparing, alone)); err != nil {
+		return err
+	}
+	fmt.Printf("%d cores, %s/%s, %s\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	failed := runParts(ctx, comparing)
+	shared.remove()
+	if failed = append(failed, runParts(ctx, alone)...); len(failed) > 0 {
+		return fmt.Errorf("these parts failed: %s", strings.Join(failed, ", "))
+	}
+	return ctx.Err()
+}
+
+func checkFlags(parts []part) error {
+	for name := range strings.SplitSeq(*only, ",") {
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
+			return fmt.Errorf("-only: there is no part %q; see -help", name)
+		}
+	}
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
+	case *brokers == "":
+		return errors.New("no Kafka: use `make bench`, or give -brokers")
+	case *records < 200_000:
+		return errors.New("-records must be at least 200000, or the partitions see too little of each host to close the hour")
+	case *rounds < 1 || *trials < 1 || *rate < 1000:
+		return errors.New("-rounds and -trials must be at least 1, and -rate at least 1000")
+	}
+	_, err := brokerCPU()
+	return err
+}
+
+func runParts(ctx context.Context, parts []part) (failed []string) {
+	for _, p := range parts {
+		if ctx.Err() != nil || !slices.Contains(strings.Split(*only, ","), p.name) {
+			continue
+		}
+		fmt.Printf("\n## %s\n", p.name)
+		started := time.Now()
+		if err := p.run(ctx); err != nil {
+			fmt.Printf("\n**Failed:**\n\n```\n%v\n```\n", err)
+			failed = append(failed, p.name)
+		}
+		progress("%s took %s", p.name, time.Since(started).Round(time.Second))
+	}
+	return failed
+}
+
+func progress(format string, args ...any) { fmt.Fprintf(os.Stderr, "bench: "+format+"\n", args...) }
+
+// leftBehind reports a failure to clean up, which spoils no figure.
+func leftBehind(err error) {
+	if err != nil {
+		progress("could not clean up: %v", err)
+	}
+}

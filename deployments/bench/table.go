@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// table is printed whole, so that no line of progress falls between its rows.
+type table struct {
+	header string
+	rows   []string
+}
+
+func (t *table) add(format string, args ...any) {
+	t.rows = append(t.rows, fmt.Sprintf(format, args...))
+}
+
+func (t *table) print() {
+	if len(t.rows) == 0 {
+		return
+	}
+	fmt.Printf("\n| %s |\n|%s\n", t.header, strings.Repeat(" --- |", strings.Count(t.header, "|")+1))
+	for _, row := range t.rows {
+		fmt.Printf("| %s |\n", row)
+	}
+}
+
+// targets is a table of figures beside what they should be.
+type targets struct{ table }
+
+func newTargets() *targets { return &targets{table{header: "figure | measured | target | result"}} }
+
+func (t *targets) judge(figure, measured, target string, met bool) {
+	result := "**missed**"
+	if met {
+		result = "met"
+	}
+	t.add("%s | %s | %s | %s", figure, measured, target, result)
+}
+
+func (t *targets) ratio(figure string, ratio, most float64) {
+	t.judge(figure, fmt.Sprintf("%.3f", ratio), fmt.Sprintf("at most %.3g", most), ratio <= most)
+}
+
+func (t *targets) memory(figure string, peak, limit float64) {
+	t.judge(figure, fmt.Sprintf("%.0f MB", peak/1e6), fmt.Sprintf("under %.0f MB", limit/1e6), peak < limit)
+}
+
+func count[N int | int64 | float64](n N) string { return humanize.Comma(int64(n)) }
+
+// spread is one figure of several runs, sorted.
+type spread []float64
+
+func spreadOf(runs []cost, figure func(cost) float64) (s spread) {
+	for _, c := range runs {
+		s = append(s, figure(c))
+	}
+	slices.Sort(s)
+	return s
+}
+
+func (s spread) median() float64 { return (s[(len(s)-1)/2] + s[len(s)/2]) / 2 }
+
+// format gives the median, and the range if there is one.
+func (s spread) format(decimals int) string {
+	text := func(f float64) string { return humanize.FormatFloat("#,###."+strings.Repeat("#", decimals), f) }
+	if len(s) == 1 {
+		return text(s[0])
+	}
+	return fmt.Sprintf("%s (%s–%s)", text(s.median()), text(s[0]), text(s[len(s)-1]))
+}
