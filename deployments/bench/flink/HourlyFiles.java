@@ -94,8 +94,8 @@ public final class HourlyFiles {
         .setBounded(OffsetsInitializer.latest())
         .setDeserializer(new Values())
         .setProperty("isolation.level", "read_committed")
-        .setProperty("max.poll.records", "2000")
-        .setProperty("fetch.max.bytes", String.valueOf(8 << 20))
+        // Small fetches die young; with larger ones the collector spends its time copying them.
+        .setProperty("fetch.max.bytes", String.valueOf(2 << 20))
         .setProperty("receive.buffer.bytes", String.valueOf(1 << 20))
         .setProperty("register.consumer.metrics", "false")
         .setProperty("enable.metrics.push", "false")

@@ -21,6 +21,6 @@ fi
 mkdir -p "$4"
 out=$(cd "$4" && pwd)
 # Nearly all garbage dies young, so the plainest collector costs least, and a small heap is enough.
-exec java -XX:+UseSerialGC -Xms192m -Xmx192m -Xmn64m \
+exec java -XX:+UseSerialGC -Xms224m -Xmx224m -Xmn128m -XX:SurvivorRatio=2 \
   -Xlog:disable -Xlog:all=warning:stderr -Dorg.slf4j.simpleLogger.defaultLogLevel=error \
   -cp "$classes:$libraries" HourlyFiles "$1" "$2" "$3" "$out" "$out/_checkpoints"

@@ -66,7 +66,8 @@ def distinct(db: duckdb.DuckDBPyConnection, out: str, files: list[str]) -> None:
     Path(out).mkdir(parents=True, exist_ok=True)
     db.execute(
         f"""COPY (SELECT DISTINCT * FROM {requests(RAW_COLUMNS)}) TO $out
-        (FORMAT parquet, COMPRESSION snappy, PER_THREAD_OUTPUT, WRITE_BLOOM_FILTER false)""",
+        (FORMAT parquet, COMPRESSION snappy, PER_THREAD_OUTPUT, ROW_GROUP_SIZE 30720,
+            WRITE_BLOOM_FILTER false)""",
         {"files": files, "out": out},
     )
 

@@ -30,7 +30,7 @@ WARM_UP_STRIDE = 6
 def distinct(spark: SparkSession, out: str, files: list[str]) -> None:
     """Write the distinct rows as Parquet."""
     schema = ", ".join(f"`{name}` {kind}" for name, kind in RAW_COLUMNS.items())
-    # Only an absent or empty folder is accepted, so appending never mixes two runs.
+    # The folder is absent or empty, and the default mode would refuse an empty one.
     spark.read.schema(schema).json(files).distinct().write.mode("append").parquet(out)
 
 
