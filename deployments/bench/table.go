@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -49,7 +50,7 @@ func (t *targets) memory(figure string, peak, limit float64) {
 	t.judge(figure, fmt.Sprintf("%.0f MB", peak/1e6), fmt.Sprintf("under %.0f MB", limit/1e6), peak < limit)
 }
 
-func count[N int | int64 | float64](n N) string { return humanize.Comma(int64(n)) }
+func count[N int | int64 | float64](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
 
 // spread is one figure of several runs, sorted.
 type spread []float64

@@ -38,7 +38,28 @@ func newTopic(ctx context.Context, partitions int, options ...kgo.Opt) (t *topic
 		t.client.Close()
 		return nil, fmt.Errorf("create topic %s: %w", t.name, err)
 	}
+	if err := t.awaitLeaders(ctx); err != nil {
+		t.remove()
+		return nil, fmt.Errorf("wait for topic %s: %w", t.name, err)
+	}
 	return t, nil
+}
+
+// awaitLeaders is needed because the broker hears of a new topic after its maker does.
+func (t *topic) awaitLeaders(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	for {
+		ends, err := t.admin.ListEndOffsets(ctx, t.name)
+		if err = errors.Join(err, ends.Error()); err == nil && len(ends[t.name]) == t.partitions {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return errors.Join(err, ctx.Err())
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }
 
 // newClient has by default the linger and the buffer to fill every partition's batches.
