@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	streamRate       = 205_000 // Records a second.
 	usualHosts       = 100
 	usualPartitions  = 48
 	percentDuplicate = 0.01
@@ -29,11 +30,30 @@ var (
 
 type shape struct{ records, hosts, partitions int }
 
+// plan puts the records at the end of theHour, as densely as in the stream that the targets are about. The
+// tail is always thin, so that it adds few records.
+func (s shape) plan() traffic.Plan {
+	thinRate := float64(s.records) / (time.Hour + s.tail()).Seconds()
+	rate := max(thinRate, streamRate)
+	if *thin { // Each sequence set gets only a few numbers.
+		rate = thinRate
+	}
+	body, end := time.Duration(float64(time.Hour)*thinRate/rate), (theHour + 1).Time()
+	plan := traffic.Plan{
+		Seed: 1, Start: end.Add(-body), Duration: body + s.tail(), Hosts: s.hosts, Rate: rate,
+		Faults: []traffic.Fault{{Kind: traffic.Duplicates, Percent: percentDuplicate}},
+	}
+	if rate > thinRate {
+		plan.Faults = append(plan.Faults, traffic.Fault{Kind: traffic.Fall, From: end, Percent: 100 * (1 - thinRate/rate)})
+	}
+	return plan
+}
+
 // tail is how long traffic must go on for theHour to close by its offsets. A partition's time is the
-// median of its hosts' last records, so it trails by less than the mean gap between two of one host.
+// median of its hosts' last records, so it trails by about the mean gap between two of one host.
 func (s shape) tail() time.Duration {
 	gap := time.Hour / time.Duration(s.records) * time.Duration(s.hosts*s.partitions)
-	return min(grace+10*time.Second+2*gap, 55*time.Minute)
+	return min(grace+10*time.Second+3*gap, 55*time.Minute)
 }
 
 // backlog is a topic that holds theHour and its tail.
@@ -47,11 +67,7 @@ type backlog struct {
 
 func newBacklog(ctx context.Context, s shape) (*backlog, error) {
 	progress("sending %s records from %d hosts to %d partitions", count(s.records), s.hosts, s.partitions)
-	span := time.Hour + s.tail()
-	generator, err := traffic.New(traffic.Plan{
-		Seed: 1, Start: theHour.Time(), Duration: span, Hosts: s.hosts, Rate: float64(s.records) / span.Seconds(),
-		Faults: []traffic.Fault{{Kind: traffic.Duplicates, Percent: percentDuplicate}},
-	})
+	generator, err := traffic.New(s.plan())
 	if err != nil {
 		return nil, err
 	}

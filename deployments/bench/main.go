@@ -25,6 +25,7 @@ var (
 	floor     = flag.String("floor", "bin/floor", "consumer/internal/floor, built")
 	only      = flag.String("only", "import,statistics,refine,latency,growth", "the parts to run; there is also scale")
 	records   = flag.Int("records", 5_000_000, "the size of a backlog; growth and scale begin with a tenth")
+	thin      = flag.Bool("thin", false, "spread each backlog over its whole hour, not at 205,000 records a second")
 	rounds    = flag.Int("rounds", 3, "import: how often to run the floor and hourgate")
 	rate      = flag.Int("rate", 50_000, "latency: records a second")
 	trials    = flag.Int("trials", 2, "latency: how many hours to close")
@@ -78,6 +79,8 @@ func checkFlags(parts []part) error {
 		return errors.New("no Kafka: use `make bench`, or give -brokers")
 	case *records < 200_000:
 		return errors.New("-records must be at least 200000, or the partitions see too little of each host to close the hour")
+	case *floodSize < 200_000:
+		return errors.New("-names must be at least 200000, or the flood stays within the limits")
 	case *rounds < 1 || *trials < 1 || *rate < 1000:
 		return errors.New("-rounds and -trials must be at least 1, and -rate at least 1000")
 	}

@@ -116,8 +116,7 @@ func (runs importRuns) judge(goals *targets, compression string) {
 	compare("CPU", "floor", cost.microseconds, 1.3)
 	compare("CPU", "Flink", cost.microseconds, 1.0/3)
 	compare("memory", "Flink", cost.peakMiB, 1.0/4)
-	const wanted = 205_000
 	speed := spreadOf(ours, cost.perSecond).median()
-	goals.judge(compression+": records a second", count(speed), "at least "+count(wanted), speed >= wanted)
+	goals.judge(compression+": records a second", count(speed), "at least "+count(streamRate), speed >= streamRate)
 	goals.memory(compression+": highest peak memory", spreadOf(ours, cost.peakMiB)[len(ours)-1]*mebibyte, 512e6)
 }
