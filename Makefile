@@ -3,10 +3,20 @@ export CGO_ENABLED := 0
 # Narrow a run with, for example: make test-real PACKAGES=./internal/store
 PACKAGES ?= ./...
 
-.PHONY: build demo test test-real chaos simulate bench bench-gate scale lint
+PREFIX ?= /usr/local
+VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
+
+.PHONY: build install dist demo test test-race test-real chaos simulate bench bench-gate scale lint
 
 build:
-	go build -o bin/hourgate ./cmd/hourgate
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/hourgate ./cmd/hourgate
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)/bin"
+	install -m 755 bin/hourgate "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)/bin/hourgate"
+
+dist:
+	deployments/dist.sh '$(VERSION)'
 
 demo: build
 	bin/hourgate demo
@@ -14,6 +24,10 @@ demo: build
 # Go's cache cannot see that internal/e2e builds the binary. Its tests mostly wait, so many run at once.
 test:
 	go test -count 1 -parallel 8 $(PACKAGES)
+
+# Needs a C compiler. GOFLAGS also reaches the daemons that internal/e2e builds, and a race ends them.
+test-race:
+	GOFLAGS='$(GOFLAGS) -race -timeout=30m' GORACE='halt_on_error=1 atexit_sleep_ms=0' $(MAKE) test CGO_ENABLED=1
 
 # Against real Kafka and HDFS; see deployments/local/README.md.
 test-real:
