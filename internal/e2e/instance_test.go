@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/hourgate/hourgate/internal/testenv"
@@ -38,6 +39,9 @@ func (r *rig) start(args ...string) *instance {
 	}()
 	r.Cleanup(func() {
 		i.kill()
+		if strings.Contains(i.log(), "DATA RACE") {
+			r.Error("the daemon has a data race")
+		}
 		if r.Failed() {
 			status, _ := r.cli("status", "text", "--json")
 			r.Logf("log of instance %d:\n%s\nstatus: %.4000s", i.cmd.Process.Pid, i.log(), status)
