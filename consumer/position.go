@@ -8,6 +8,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -58,7 +59,7 @@ func (w *worker) explainReset(mark *kafka.Mark, at wire.Bookmark) string {
 // lastCommit works a position out from the gate's cursors and the commits that it has yet to store.
 func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
 	at := wire.Bookmark{Position: w.Origin.StartOf(w.partition), LeaderEpoch: -1}
-	stored, err := wire.Load[wire.Cursors](w.Store, w.Names.Cursors())
+	stored, err := store.Load[wire.Cursors](w.Store, w.Names.Cursors())
 	if err != nil {
 		return at, err
 	}

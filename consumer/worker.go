@@ -146,10 +146,10 @@ func (w *worker) report(ctx context.Context, now time.Time) error {
 	r.Partition, r.From = w.partition, w.committed
 	r.Next, r.End, r.Idle = w.reader.Next, w.reader.End, w.idle(now)
 	message := &wire.Message{Report: r}
-	records, err := message.Records(w.Names.CommitsTopic())
+	records, err := kafka.Records(w.Names.CommitsTopic(), message)
 	if len(records) > 1 {
 		r.Preview = nil // The next commit has the same numbers.
-		records, err = message.Records(w.Names.CommitsTopic())
+		records, err = kafka.Records(w.Names.CommitsTopic(), message)
 	}
 	if err == nil {
 		err = w.Kafka.Send(ctx, records...)

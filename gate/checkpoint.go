@@ -67,7 +67,7 @@ func (d *driver) finish(ctx context.Context, c *checkpoint) error {
 
 // finishLastPlan returns an empty checkpoint for a new source.
 func (d *driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
-	c, err := wire.Load[checkpoint](d.Store, d.Names.Checkpoint())
+	c, err := store.Load[checkpoint](d.Store, d.Names.Checkpoint())
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (w *world) catalog() catalog.Catalog {
 }
 
 func (w *world) Book(h hour.Hour) (*machine.Book, error) {
-	stored, err := wire.Load[publish.StoredBook](w.env.Store, w.env.Names.Book(h))
+	stored, err := store.Load[publish.StoredBook](w.env.Store, w.env.Names.Book(h))
 	if stored == nil {
 		return nil, err
 	}

@@ -1,8 +1,9 @@
 package stats
 
 import (
-	"math"
 	"slices"
+
+	"github.com/hourgate/hourgate/internal/arith"
 )
 
 // Row is the figures of one host and process id in one hour.
@@ -32,22 +33,7 @@ type Row struct {
 	TooManyRuns bool `json:"-"`
 }
 
-// maxCount is where counts of absent numbers stop. One wild number must not overflow a sum, and a
-// reader of JSON holds integers up to here exactly.
-const maxCount = 1 << 53
-
-// Sum adds counts, stopping at 2^53.
-func Sum(a, b int64) int64 { return min(a+b, maxCount) }
-
-// Percent is part as a percentage of whole, to 8 decimals; 0 of nothing.
-func Percent(part, whole int64) float64 {
-	if whole == 0 {
-		return 0
-	}
-	return math.Round(float64(part)/float64(whole)*1e10) / 1e8
-}
-
-func width(first, last uint64) int64 { return int64(min(last-first, maxCount-1)) + 1 }
+func width(first, last uint64) int64 { return int64(min(last-first, arith.MaxCount-1)) + 1 }
 
 // Measure returns a host's rows for the hour that begins at the Unix second start, and passes each
 // of the host's gaps, in whatever hour, to visit.
@@ -69,10 +55,10 @@ func Measure(host string, start int64, own *Sets, around []*Sets, visit func(Gap
 			}
 		}
 		h.gaps(s, func(g Gap) {
-			row.CountMissing = Sum(row.CountMissing, g.Between(start, start+3600))
+			row.CountMissing = arith.Sum(row.CountMissing, g.Between(start, start+3600))
 			visit(g)
 		})
-		row.PercentMissing = Percent(row.CountMissing, row.CountUnique+row.CountMissing)
+		row.PercentMissing = arith.Percent(row.CountMissing, row.CountUnique+row.CountMissing)
 		rows = append(rows, row)
 	}
 	return slices.DeleteFunc(rows, func(r Row) bool { return r.CountActual == 0 && r.CountMissing == 0 })

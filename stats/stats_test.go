@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
+
+	"github.com/hourgate/hourgate/internal/arith"
 )
 
 const noon = 1_772_366_400
@@ -47,7 +49,7 @@ func TestTheWholeRangeOfNumbers(t *testing.T) {
 		s.Series("h", "").Add(timed(noon+int64(i), n))
 	}
 	rows, _ := measure(&s)
-	if r := rows[0]; r.SequenceMax != math.MaxUint64 || r.CountExpected != maxCount || r.CountMissing != maxCount {
+	if r := rows[0]; r.SequenceMax != math.MaxUint64 || r.CountExpected != arith.MaxCount || r.CountMissing != arith.MaxCount {
 		t.Errorf("got %+v", r)
 	}
 }

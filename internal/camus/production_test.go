@@ -14,7 +14,8 @@ import (
 	"github.com/hourgate/hourgate/internal/camus"
 )
 
-// outsideData is no part of the repository.
+// outsideData holds two runs of Wikimedia's Camus history, and expected.json with what they
+// should give. The repository does not include them, so the test skips without them.
 const outsideData = "../../../shared/data/camus"
 
 type topicSummary struct {
@@ -28,7 +29,7 @@ type topicSummary struct {
 func TestWikimediasProductionRuns(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join(outsideData, "expected.json"))
 	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("../shared/data/camus/expected.json is absent")
+		t.Skipf("needs Wikimedia's Camus history and its expected.json in %s", outsideData)
 	}
 	check(t, err)
 	var expected struct {

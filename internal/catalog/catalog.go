@@ -31,7 +31,7 @@ type Entry struct {
 
 // Status returns nil if no gate has run yet.
 func (c Catalog) Status() (*wire.Status, error) {
-	return wire.Load[wire.Status](c.Store, c.Names.Status())
+	return store.Load[wire.Status](c.Store, c.Names.Status())
 }
 
 // Stale reports whether no gate is at work. It allows for a takeover, and for clocks that differ.
@@ -41,7 +41,7 @@ func Stale(status *wire.Status) bool {
 
 // Manifest returns nil if there is no such revision.
 func (c Catalog) Manifest(h hour.Hour, revision int) (*wire.Manifest, error) {
-	return wire.Load[wire.Manifest](c.Store, c.Names.Manifest(h, revision))
+	return store.Load[wire.Manifest](c.Store, c.Names.Manifest(h, revision))
 }
 
 // Latest returns an hour's latest revision, or nil if the hour is not ready.

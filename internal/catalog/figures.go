@@ -18,7 +18,7 @@ import (
 
 // Gaps returns nil if the hour is not ready.
 func (c Catalog) Gaps(h hour.Hour) (*wire.Gaps, error) {
-	return wire.Load[wire.Gaps](c.Store, c.Names.Gaps(h))
+	return store.Load[wire.Gaps](c.Store, c.Names.Gaps(h))
 }
 
 // Row is a row of a statistics table, by column. A NULL is nil.

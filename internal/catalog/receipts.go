@@ -2,10 +2,11 @@ package catalog
 
 import (
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // Receipt returns nil if the loader has never started on the hour.
 func (c Catalog) Receipt(loader string, h hour.Hour) (*wire.Receipt, error) {
-	return wire.Load[wire.Receipt](c.Store, c.Names.Receipt(loader, h))
+	return store.Load[wire.Receipt](c.Store, c.Names.Receipt(loader, h))
 }

@@ -77,7 +77,7 @@ func parseXML(data []byte) (map[string]string, error) {
 		return nil, fmt.Errorf("not Hadoop's XML: %w", err)
 	}
 	if len(document.Others) > 0 { // Passing over an include would drop its properties in silence.
-		return nil, fmt.Errorf("<%s> is not read, only <property>; list an included file in config_files", document.Others[0].XMLName.Local)
+		return nil, fmt.Errorf("<%s> is not read, only <property>; copy the properties that it stands for into this file", document.Others[0].XMLName.Local)
 	}
 	found := map[string]string{}
 	for i, p := range document.Properties {

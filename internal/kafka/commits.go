@@ -16,7 +16,7 @@ import (
 // a notice: if that held a commit, the partition's next one will not follow on, and that is caught.
 type Commits struct {
 	reader *Reader
-	begun  wire.Assembler
+	begun  Assembler
 	notice string // To be passed on first.
 }
 
@@ -32,7 +32,7 @@ func (c *Cluster) ReadCommits(ctx context.Context, topic string, from wire.Commi
 		return nil, err
 	}
 	r.Next, r.End = log.Start, log.End
-	commits := &Commits{reader: r, begun: wire.Assembler{}}
+	commits := &Commits{reader: r, begun: Assembler{}}
 	switch {
 	case from.TopicID != "" && from.TopicID != log.TopicID:
 		commits.notice = fmt.Sprintf("topic %s was deleted and made again", topic)

@@ -96,7 +96,7 @@ func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Reco
 
 // CommitMessage writes a commit to a commits topic, and moves the mark to its end.
 func (t *Transactor) CommitMessage(ctx context.Context, topic string, m *wire.Message, leaderEpoch int32) error {
-	records, err := m.Records(topic)
+	records, err := Records(topic, m)
 	if err != nil {
 		return err
 	}

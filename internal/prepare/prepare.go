@@ -125,5 +125,5 @@ func once[T any](s store.Store, dir string, document *T) (*T, error) {
 
 // stored reads what once has written, or returns nil.
 func stored[T any](s store.Store, dir string) (*T, error) {
-	return wire.Load[T](s, path.Join(dir, path.Base(dir)+".json"))
+	return store.Load[T](s, path.Join(dir, path.Base(dir)+".json"))
 }

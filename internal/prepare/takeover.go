@@ -12,6 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -103,7 +104,7 @@ func finalOffsets(ctx context.Context, env *role.Env) (map[wire.Partition]wire.L
 
 // countedUpTo takes the furthest of the origin, the gate's cursors and the group's marks, any of which may be behind.
 func countedUpTo(ctx context.Context, env *role.Env, logs []kafka.Log) (map[wire.Partition]wire.Position, error) {
-	cursors, err := wire.Load[wire.Cursors](env.Store, env.Names.Cursors())
+	cursors, err := store.Load[wire.Cursors](env.Store, env.Names.Cursors())
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 )
@@ -47,4 +49,19 @@ func ListOrNone(s Store, dir string) ([]fs.FileInfo, error) {
 		return nil, nil
 	}
 	return entries, err
+}
+
+// Load reads a JSON document. It returns nil if there is none.
+func Load[T any](s Store, name string) (*T, error) {
+	data, err := ReadFile(s, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	document := new(T)
+	if err := json.Unmarshal(data, document); err != nil {
+		return nil, fmt.Errorf("read %s: %w", s.URL(name), err)
+	}
+	return document, nil
 }

@@ -18,11 +18,11 @@ type hdfsStore struct {
 	clients *clients
 }
 
-func openHDFS(u *url.URL, id identity, limits timeouts) (Store, error) {
+func openHDFS(u *url.URL, with settings, limits timeouts) (Store, error) {
 	if u.Hostname() == "" {
 		return nil, errors.New("want hdfs://HOST:PORT/PATH or hdfs://NAMESERVICE/PATH")
 	}
-	options, err := clientOptions(u, id, limits)
+	options, err := clientOptions(u, with, limits)
 	if err != nil {
 		return nil, err
 	}

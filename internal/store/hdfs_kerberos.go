@@ -24,12 +24,6 @@ type identity struct {
 	orTickets bool
 }
 
-// Option changes how a root is opened.
-type Option func(*identity)
-
-// WithKerberos logs in to HDFS with a keytab. Nil changes nothing.
-func WithKerberos(k *config.StorageKerberos) Option { return func(id *identity) { id.keytab = k } }
-
 // logIn reads its files anew each time, and so picks up a new keytab or a later kinit.
 func (id identity) logIn() (*krbclient.Client, error) {
 	conf, err := krb.Config()

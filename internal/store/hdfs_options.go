@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/url"
 	"os"
@@ -42,8 +41,8 @@ type dialOptions struct {
 }
 
 // clientOptions finds the namenodes behind a URL, and the user, as Hadoop's own tools do.
-func clientOptions(u *url.URL, id identity, limits timeouts) (dialOptions, error) {
-	conf, err := hadoopconf.LoadFromEnvironment()
+func clientOptions(u *url.URL, with settings, limits timeouts) (dialOptions, error) {
+	conf, err := with.hadoopConf()
 	if err != nil {
 		return dialOptions{}, fmt.Errorf("read the Hadoop configuration: %w", err)
 	}
@@ -52,8 +51,8 @@ func clientOptions(u *url.URL, id identity, limits timeouts) (dialOptions, error
 	case kerberised && options.KerberosServicePrincipleName == "":
 		return options, errors.New("the configuration in HADOOP_CONF_DIR asks for Kerberos, but lacks dfs.namenode.kerberos.principal")
 	case kerberised:
-		options.kerberos = &id
-	case id.keytab != nil:
+		options.kerberos = &with.identity
+	case with.keytab != nil:
 		return options, errors.New("storage.kerberos is set, but no configuration in HADOOP_CONF_DIR sets hadoop.security.authentication to kerberos")
 	}
 	switch options.Addresses = conf.NamenodesForNameservice(u.Host); {
@@ -86,32 +85,9 @@ func clientOptions(u *url.URL, id identity, limits timeouts) (dialOptions, error
 	return options, nil
 }
 
-var errDatanodeHungUp = errors.New("the datanode closed the connection")
-
-// datanodeConn gives each read and write its own deadline. The library's deadlines are absolute,
-// which breaks the heartbeats of a file that is open and idle, and they miss a read's handshake.
-type datanodeConn struct {
-	net.Conn
-	timeout time.Duration
-}
-
-func (c datanodeConn) Read(p []byte) (int, error) {
-	if err := c.SetReadDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
+func (s settings) hadoopConf() (hadoopconf.HadoopConf, error) {
+	if s.hadoop != nil {
+		return s.hadoop, nil
 	}
-	n, err := c.Conn.Read(p)
-	if errors.Is(err, io.EOF) { // The library would take it for the end of the block.
-		err = errDatanodeHungUp
-	}
-	return n, err
+	return hadoopconf.LoadFromEnvironment()
 }
-
-func (c datanodeConn) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.timeout)); err != nil {
-		return 0, err
-	}
-	return c.Conn.Write(p)
-}
-
-// SetDeadline keeps the library from clearing the deadline of a read that is under way.
-func (datanodeConn) SetDeadline(time.Time) error { return nil }

@@ -46,7 +46,7 @@ func TestRealHDFSNameserviceSkipsASilentNamenode(t *testing.T) {
 	u.Host = "analytics"
 	limits := defaultTimeouts
 	limits.namenode = 4 * time.Second
-	s, err := openHDFS(u, identity{}, limits)
+	s, err := openHDFS(u, settings{}, limits)
 	ok(t, err)
 	defer s.Close()
 	put(t, s, "file", "content")
@@ -134,7 +134,7 @@ func TestRealHDFSGivesUpOnSilentDatanodes(t *testing.T) {
 	put(t, s, "old", "content")
 	limits := defaultTimeouts
 	limits.datanode = 50 * time.Millisecond
-	impatient, err := clientOptions(&url.URL{Host: s.host}, identity{}, limits)
+	impatient, err := clientOptions(&url.URL{Host: s.host}, settings{}, limits)
 	ok(t, err)
 	silent := silentServer(t).Addr().String()
 	s.clients.options.DatanodeDialFunc = func(ctx context.Context, network, _ string) (net.Conn, error) {

@@ -9,6 +9,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/hourgate/hourgate/internal/config"
 )
 
 // Records hold addresses and browsing history, so "others" get no access.
@@ -19,10 +21,26 @@ const (
 
 var errNotFolder = errors.New("not a folder")
 
+// Option changes how a root is opened.
+type Option func(*settings)
+
+type settings struct {
+	identity
+	hadoop map[string]string // Nil to read the files that the environment names.
+}
+
+// WithKerberos logs in to HDFS with a keytab. Nil changes nothing.
+func WithKerberos(k *config.StorageKerberos) Option { return func(s *settings) { s.keytab = k } }
+
+// WithHadoopConf stands in for the files in HADOOP_CONF_DIR. Nil changes nothing.
+func WithHadoopConf(properties map[string]string) Option {
+	return func(s *settings) { s.hadoop = properties }
+}
+
 // Open returns the store at root, which is a local path, a file:// URL or an hdfs:// URL. It makes
 // the root if need be, and fails unless a file can be written there.
 func Open(root string, options ...Option) (Store, error) {
-	s, err := openBackend(root, identity{}, options)
+	s, err := openBackend(root, settings{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
@@ -36,7 +54,7 @@ func Open(root string, options ...Option) (Store, error) {
 // OpenToRead is Open for a user who may only read. It changes nothing, and fails if there is no root.
 // A user who cannot read the keytab goes by their own Kerberos ticket.
 func OpenToRead(root string, options ...Option) (Store, error) {
-	s, err := openBackend(root, identity{orTickets: true}, options)
+	s, err := openBackend(root, settings{identity: identity{orTickets: true}}, options)
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
@@ -47,16 +65,16 @@ func OpenToRead(root string, options ...Option) (Store, error) {
 	return s, nil
 }
 
-func openBackend(root string, id identity, options []Option) (Store, error) {
+func openBackend(root string, with settings, options []Option) (Store, error) {
 	for _, option := range options {
-		option(&id)
+		option(&with)
 	}
 	u, err := parseRoot(root)
 	if err != nil {
 		return nil, err
 	}
 	if u.Scheme == "hdfs" {
-		return openHDFS(u, id, defaultTimeouts)
+		return openHDFS(u, with, defaultTimeouts)
 	}
 	return openLocal(u.Path)
 }

@@ -64,7 +64,7 @@ func TestOpenGivesUpOnANamenode(t *testing.T) {
 	root := &url.URL{Scheme: "hdfs", Host: server.Addr().String()}
 	limits := defaultTimeouts
 	limits.namenode, limits.retry = 50*time.Millisecond, 0
-	_, err := openHDFS(root, identity{}, limits)
+	_, err := openHDFS(root, settings{}, limits)
 	wantOneLine(t, err, "timeout")
 
 	ok(t, server.Close())

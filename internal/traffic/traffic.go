@@ -4,55 +4,10 @@ package traffic
 
 import (
 	"container/heap"
-	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"time"
 )
-
-// The limits of a Plan.
-const (
-	MaxHosts    = 100_000
-	MaxRate     = 1e8
-	MaxDuration = 366 * 24 * time.Hour
-)
-
-// Plan describes the traffic. Requests are evenly spaced in time, and the hosts take them in turn.
-type Plan struct {
-	Seed        uint64
-	Start       time.Time
-	Duration    time.Duration
-	Hosts       int
-	Rate        float64 // Records a second, for the whole fleet.
-	NoProcessID bool    // Write as varnishkafka does, with no server_pid, and not as haproxykafka.
-	Faults      []Fault
-}
-
-// Requests is how many records the plan gives when it has no faults.
-func (p Plan) Requests() int64 {
-	// The allowance keeps a rate such as 1/60 from gaining a record by rounding.
-	return int64(math.Ceil(p.Duration.Seconds()*p.Rate - 1e-6))
-}
-
-func (p Plan) validate() error {
-	switch {
-	case p.Start.IsZero():
-		return errors.New("traffic needs a start time")
-	case p.Duration <= 0 || p.Duration > MaxDuration:
-		return fmt.Errorf("duration %s: must be above 0 and at most 366 days", p.Duration)
-	case p.Hosts < 1 || p.Hosts > MaxHosts:
-		return fmt.Errorf("%d hosts: must be from 1 to %d", p.Hosts, MaxHosts)
-	case !(p.Rate > 0 && p.Rate <= MaxRate):
-		return fmt.Errorf("rate %v: must be above 0 and at most %.0f records a second", p.Rate, MaxRate)
-	}
-	for _, f := range p.Faults {
-		if err := f.validate(p); err != nil {
-			return fmt.Errorf("fault %s: %w", f.Kind, err)
-		}
-	}
-	return nil
-}
 
 // Record is one delivered message, and the truth about it.
 type Record struct {
@@ -69,22 +24,6 @@ type Record struct {
 	NoTime     bool // dt is "-".
 	BadRequest bool // http_method is <BADREQ>. It keeps its number.
 }
-
-// Account is the truth about the requests made in one hour, whenever they were delivered.
-type Account struct {
-	Hour time.Time // Its start, in UTC.
-
-	Made       int64 // Requests that took a number.
-	Lost       int64 // Of those, the ones that are never delivered.
-	Duplicated int64 // The ones that are delivered twice.
-	Restarts   int64
-
-	// These count requests that were not lost, each once.
-	Malformed, NoTime, BadRequests, Delayed int64
-}
-
-// Delivered is how many records the hour's requests gave.
-func (a Account) Delivered() int64 { return a.Made - a.Lost + a.Duplicated }
 
 // Generator plays a Plan once. It is not safe for concurrent use.
 type Generator struct {
@@ -233,56 +172,9 @@ func (g *Generator) request(index int64, now time.Time) (d delivery, sent bool) 
 	return d, !lost
 }
 
-func (a *Account) enter(d *delivery, lost bool) {
-	a.Made++
-	if lost {
-		a.Lost++
-		return
-	}
-	a.Duplicated += oneIf(d.twice)
-	a.Malformed += oneIf(d.Malformed)
-	a.NoTime += oneIf(d.NoTime)
-	a.BadRequests += oneIf(d.BadRequest)
-	a.Delayed += oneIf(d.Delivered.After(d.Time))
-}
-
-func oneIf(condition bool) int64 {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
 func later(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b.UTC()
 	}
 	return a
-}
-
-// delivery is a record before it is written.
-type delivery struct {
-	Record
-	index int64 // The request's place in the plan, which seeds its content.
-	twice bool
-}
-
-// deliveries is a heap with the first to be delivered on top.
-type deliveries []delivery
-
-func (h deliveries) Len() int      { return len(h) }
-func (h deliveries) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *deliveries) Push(d any)   { *h = append(*h, d.(delivery)) }
-
-func (h deliveries) Less(i, j int) bool {
-	if order := h[i].Delivered.Compare(h[j].Delivered); order != 0 {
-		return order < 0
-	}
-	return h[i].index < h[j].index
-}
-
-// Pop returns nothing, which spares an allocation: the caller has already read the top.
-func (h *deliveries) Pop() any {
-	*h = (*h)[:len(*h)-1]
-	return nil
 }

@@ -64,9 +64,10 @@ type Cursors struct {
 
 // CommitsPosition is where a reader of a commits topic goes on.
 type CommitsPosition struct {
-	TopicID string    `json:"topic_id"`
-	Offset  int64     `json:"offset"`
-	Begun   Assembler `json:"begun"`
+	TopicID string `json:"topic_id"`
+	Offset  int64  `json:"offset"`
+	// Begun holds, by key, the beginnings of messages whose last record is still to be read.
+	Begun map[string][]byte `json:"begun"`
 }
 
 // Deployment is written once, into a new storage root.

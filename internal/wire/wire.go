@@ -29,3 +29,12 @@ func (*version) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
+
+// Marshal spells a document that people may read too.
+func Marshal(document any) []byte {
+	data, err := json.MarshalIndent(document, "", " ")
+	if err != nil {
+		panic(fmt.Sprintf("%T cannot be stored: %v", document, err))
+	}
+	return append(data, '\n')
+}

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/arith"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
-	"github.com/hourgate/hourgate/stats"
 )
 
 // BuiltIn runs the checks that need no query, and leaves out those that are turned off.
@@ -137,7 +137,7 @@ func incomplete(m *wire.Manifest) (float64, string) {
 	if unusable+malformed == 0 {
 		return 0, "every record has a time and a number"
 	}
-	percent := stats.Percent(unusable+malformed, m.Stats.CountActual+malformed)
+	percent := arith.Percent(unusable+malformed, m.Stats.CountActual+malformed)
 	return percent, fmt.Sprintf("%s with no usable time or number, and %s in quarantine (%s)",
 		words.Count(unusable, "record"), words.Count(malformed, "malformed message"), words.Percent(percent))
 }
@@ -171,7 +171,7 @@ func share(part, whole int64, noun string) (float64, string) {
 	if part == 0 {
 		return 0, "no " + noun + "s"
 	}
-	percent := stats.Percent(part, whole)
+	percent := arith.Percent(part, whole)
 	return percent, fmt.Sprintf("%s (%s)", words.Count(part, noun), words.Percent(percent))
 }
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/arith"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/words"
-	"github.com/hourgate/hourgate/stats"
 )
 
 // Baselines is count_unique of the same hour one week earlier, two weeks earlier and so on. It is 0
@@ -20,7 +20,7 @@ func (b Baselines) Change(count int64) *float64 {
 	if b[0] == 0 {
 		return nil
 	}
-	return new(stats.Percent(count-b[0], b[0]))
+	return new(arith.Percent(count-b[0], b[0]))
 }
 
 // drift takes the smaller of the changes against last week and against the weeks before it. So last
@@ -35,7 +35,7 @@ func drift(c config.Drift, count int64, past Baselines) event.Check {
 		{past[0], "the same hour last week"},
 		{median(earlier), "the median of " + words.Count(int64(len(earlier)), "week") + " before last"},
 	} {
-		change := stats.Percent(count-base.count, base.count)
+		change := arith.Percent(count-base.count, base.count)
 		skipped := result.Status == event.Skipped
 		switch {
 		case base.count == 0:

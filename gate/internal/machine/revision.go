@@ -180,28 +180,3 @@ func (m *Machine) moveStaged(p *Publication, files []wire.File) error {
 	}
 	return nil
 }
-
-// maxSilentNamed keeps an event small.
-const maxSilentNamed = 200
-
-func (m *Machine) noteSilence(next *wire.Manifest, s *survey, sourceTime int64) {
-	silent := m.silentHosts(next.Hour, sourceTime)
-	if next.Cause.Kind == wire.Closed {
-		shares := map[string]float64{}
-		for _, r := range s.Rows {
-			shares[r.Host] += float64(r.CountActual) / float64(max(s.totals.CountActual, 1))
-		}
-		for name, share := range shares {
-			// The hour in which a host stops says too little of it, unless nothing else is known.
-			if o := m.state.Hosts[name]; o != nil && share > 0 && (o.Usual == 0 || o.Latest >= m.mark(next.Hour)) {
-				o.Usual = share
-			}
-		}
-	}
-	var usual float64
-	for _, name := range silent {
-		usual += m.state.Hosts[name].Usual
-	}
-	next.SilentHosts = append([]string{}, silent[:min(len(silent), maxSilentNamed)]...)
-	next.Findings.SilentCount, next.Findings.SilentPercent = len(silent), min(usual, 1)*100
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/arith"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
@@ -93,7 +94,7 @@ func (s *survey) await(g stats.Gap, deadline int64) {
 		s.holes[g.Host] = o
 	}
 	o.first, o.last = min(o.first, g.First), max(o.last, g.Last)
-	o.counts[deadline] = stats.Sum(o.counts[deadline], g.Count())
+	o.counts[deadline] = arith.Sum(o.counts[deadline], g.Count())
 }
 
 // hostsAround returns the hosts with records in the hour, or on both sides of it.
@@ -154,28 +155,21 @@ func (s *survey) sum(book *Book) {
 		return r.TooManyRuns
 	})
 	for _, r := range s.Rows {
-		t.CountActual += r.CountActual
-		t.CountExpected = stats.Sum(t.CountExpected, r.CountExpected)
-		t.CountDifferent = stats.Sum(t.CountDifferent, r.CountDifferent)
-		t.CountDuplicate += r.CountDuplicate
-		t.CountNullSequence += r.CountNullSequence
-		t.CountBadRequests += r.CountBadRequests
-		t.CountIncomplete += r.CountIncomplete
-		t.CountUnique += r.CountUnique
-		t.CountMissing = stats.Sum(t.CountMissing, r.CountMissing)
+		wire.AddRow(t, r)
+		t.CountMissing = arith.Sum(t.CountMissing, r.CountMissing)
 		t.CountRestarts += r.CountRestarts
 		s.findings.Unusable += r.CountUnusable
 		if r.CountActual > 0 {
 			present[r.Host] = true
 		}
 		if r.CountMissing > 0 {
-			missing[r.Host] = stats.Sum(missing[r.Host], r.CountMissing)
+			missing[r.Host] = arith.Sum(missing[r.Host], r.CountMissing)
 		}
 	}
 	t.CountLost = t.CountDifferent + t.CountDuplicate
-	t.PercentDuplicate = stats.Percent(t.CountDuplicate, t.CountExpected)
-	t.PercentLost = stats.Percent(t.CountLost, t.CountExpected)
-	t.PercentMissing = stats.Percent(t.CountMissing, t.CountUnique+t.CountMissing)
+	t.PercentDuplicate = arith.Percent(t.CountDuplicate, t.CountExpected)
+	t.PercentLost = arith.Percent(t.CountLost, t.CountExpected)
+	t.PercentMissing = arith.Percent(t.CountMissing, t.CountUnique+t.CountMissing)
 	t.CountMalformed, t.Hosts = book.Malformed, int64(len(present))
 	s.findings.Losers = worst(missing)
 }
@@ -198,7 +192,7 @@ func (s *survey) holesAfter(sourceTime int64) (count, lastDeadline int64, byHost
 	for name, o := range s.holes {
 		for deadline, n := range o.counts {
 			if deadline > sourceTime {
-				count, lastDeadline, byHost[name] = stats.Sum(count, n), max(lastDeadline, deadline), stats.Sum(byHost[name], n)
+				count, lastDeadline, byHost[name] = arith.Sum(count, n), max(lastDeadline, deadline), arith.Sum(byHost[name], n)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -53,8 +54,8 @@ func (g *Gate) Step() error {
 
 func (g *Gate) take(m *wire.Message) error {
 	if g.encode {
-		records, err := m.Records(g.deployment.settings.Names.CommitsTopic())
-		parts := wire.Assembler{}
+		records, err := kafka.Records(g.deployment.settings.Names.CommitsTopic(), m)
+		parts := kafka.Assembler{}
 		for i := 0; i < len(records) && err == nil; i++ {
 			m, err = parts.Add(records[i])
 		}

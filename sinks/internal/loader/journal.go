@@ -9,6 +9,7 @@ import (
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func openJournal(ctx context.Context, env *role.Env, f *fence.Fence) (*journal, 
 		return nil, err
 	}
 	j := &journal{names: env.Names, fence: f, announcer: announcer}
-	last, err := wire.Load[entry](env.Store, env.Names.LoadJournal())
+	last, err := store.Load[entry](env.Store, env.Names.LoadJournal())
 	if last != nil {
 		j.number = last.Number
 		if err = j.putReceipt(&last.Receipt); err == nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/testenv"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
@@ -164,7 +165,7 @@ func TestWhatHappenedWhileNobodyRan(t *testing.T) {
 	check(w.instance(w.succeed).Finish(t.Context()))
 	stop := w.follow(w.instance(w.succeed))
 	testenv.Eventually(t, "scans to pass over the old hour", func() bool {
-		p := must(wire.Load[progress](w.Store, w.Names.LoadProgress()))
+		p := must(store.Load[progress](w.Store, w.Names.LoadProgress()))
 		return p != nil && p.Scan == noon+500-7*24
 	})
 	stop()

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -27,7 +28,7 @@ func (o *owner) loadProgress(ctx context.Context) (*progress, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := wire.Load[progress](o.env.Store, o.env.Names.LoadProgress())
+	p, err := store.Load[progress](o.env.Store, o.env.Names.LoadProgress())
 	if err != nil {
 		return nil, err
 	}

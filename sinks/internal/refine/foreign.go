@@ -8,9 +8,9 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/hourgate/hourgate/internal/arith"
 	"github.com/hourgate/hourgate/internal/lines"
 	"github.com/hourgate/hourgate/internal/wire"
-	"github.com/hourgate/hourgate/stats"
 )
 
 // foreignRecordBytes is about what a web request takes in gzip. It only sizes shares.
@@ -64,7 +64,7 @@ func CheckWhole(job Job, r Result) error {
 	// Records that were written twice must not stand in for absent ones, which only numbers can show.
 	kept := r.Rows + r.Excluded
 	absent := max(m.Stats.CountActual-kept-r.Duplicates, m.Stats.CountUnique-m.Stats.CountNullSequence-kept)
-	if stats.Percent(absent, m.Stats.CountActual) <= s.maxAbsent {
+	if arith.Percent(absent, m.Stats.CountActual) <= s.maxAbsent {
 		return nil
 	}
 	return fmt.Errorf("the files in %s lack %d of the %d records that Kafka had for the hour, and %s allows %g%%; check the source's path, and the importer's time field and zone",

@@ -10,14 +10,15 @@ import (
 	"testing"
 )
 
-// outsideData is no part of the repository.
+// outsideData holds test files that others published, such as MaxMind's GeoIP2-City-Test.mmdb.
+// The repository does not include them, so a test skips without the one that it names.
 const outsideData = "../../../../shared/data/refine"
 
 func readOutside(t *testing.T, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(outsideData, name))
 	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("../shared/data/refine/%s is absent", name)
+		t.Skipf("needs the third-party test file %s in %s", name, outsideData)
 	}
 	check(t, err)
 	return data

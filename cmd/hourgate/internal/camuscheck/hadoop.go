@@ -2,11 +2,9 @@ package camuscheck
 
 import (
 	"cmp"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -30,7 +28,9 @@ func readSite(coreFile, hdfsFile string) (site, error) {
 		if err != nil && (file.given != "" || !errors.Is(err, fs.ErrNotExist)) {
 			return nil, fmt.Errorf("read Hadoop's %s: %w", file.usual, err)
 		}
-		maps.Copy(s, properties)
+		for name, value := range properties {
+			s[name] = strings.TrimSpace(value)
+		}
 	}
 	return s, nil
 }
@@ -57,46 +57,10 @@ func (s site) qualify(path string) (string, error) {
 }
 
 func (s site) defaultFS() string {
-	return strings.TrimSpace(cmp.Or(s["fs.defaultFS"], s["fs.default.name"]))
+	return cmp.Or(s["fs.defaultFS"], s["fs.default.name"])
 }
 
-// open makes nothing under the root. The store finds nameservices and Kerberos settings only through
-// HADOOP_CONF_DIR, while the options name files anywhere, so it is lent a folder that holds them.
+// open makes nothing under the root.
 func (s site) open(root string) (store.Store, error) {
-	if !strings.HasPrefix(root, "hdfs:") {
-		return store.OpenToRead(root)
-	}
-	dir, err := os.MkdirTemp("", "hourgate-camus-")
-	if err != nil {
-		return nil, fmt.Errorf("make a temporary folder: %s", err.Error()) // Wrapped, it could pass for an absent root.
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	if err := s.write(filepath.Join(dir, "core-site.xml")); err != nil {
-		return nil, err
-	}
-	before := os.Getenv(confDirVariable)
-	if err := os.Setenv(confDirVariable, dir); err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.Setenv(confDirVariable, before) }()
-	return store.OpenToRead(root)
-}
-
-func (s site) write(file string) error {
-	type property struct {
-		Name  string `xml:"name"`
-		Value string `xml:"value"`
-	}
-	var document struct {
-		XMLName    xml.Name   `xml:"configuration"`
-		Properties []property `xml:"property"`
-	}
-	for name, value := range s {
-		document.Properties = append(document.Properties, property{name, strings.TrimSpace(value)})
-	}
-	data, err := xml.Marshal(document)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(file, data, 0o600)
+	return store.OpenToRead(root, store.WithHadoopConf(s))
 }

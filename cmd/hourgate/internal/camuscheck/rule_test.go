@@ -16,7 +16,8 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 )
 
-// outsideData is no part of the repository.
+// outsideData holds two runs of Wikimedia's Camus history, and expected.json with what they
+// should give. The repository does not include them, so the test that reads them skips without them.
 const outsideData = "../../../../../shared/data/camus"
 
 func must(t *testing.T, err error) {
@@ -78,7 +79,7 @@ func TestAbsurdKeysAreTopicErrors(t *testing.T) {
 func TestProductionRuns(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join(outsideData, "expected.json"))
 	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("../shared/data/camus is absent")
+		t.Skipf("needs Wikimedia's Camus history and its expected.json in %s", outsideData)
 	}
 	must(t, err)
 	var expected struct {

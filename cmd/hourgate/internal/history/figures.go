@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/stats"
+	"github.com/hourgate/hourgate/internal/arith"
 )
 
 // figure is a column that is kept. It has either a count or a percent.
@@ -81,7 +81,7 @@ func deriveLoss(r row, s *event.Stats) (known bool) {
 	switch {
 	case r.has("percent_missing"):
 	case counted:
-		s.PercentMissing = stats.Percent(s.CountMissing, s.CountUnique+s.CountMissing)
+		s.PercentMissing = arith.Percent(s.CountMissing, s.CountUnique+s.CountMissing)
 	case r.has("percent_lost"):
 		s.PercentMissing = max(0, s.PercentLost)
 	default:

@@ -74,7 +74,7 @@ func (g Gate) send(ctx context.Context, c wire.Command) error {
 		return fmt.Errorf("%w; the command is not queued", err)
 	}
 	defer cluster.Close()
-	records, err := (&wire.Message{Command: &c}).Records(g.Catalog.Names.CommitsTopic())
+	records, err := kafka.Records(g.Catalog.Names.CommitsTopic(), &wire.Message{Command: &c})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -19,7 +20,7 @@ func (g Gate) Rerun(ctx context.Context, by string, rerun wire.Rerun, timeout ti
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("waited %s", timeout))
 	defer cancel()
 	err := poll(ctx, func() (bool, error) {
-		progress, err := wire.Load[wire.LoadProgress](g.Catalog.Store, g.Catalog.Names.LoadProgress())
+		progress, err := store.Load[wire.LoadProgress](g.Catalog.Store, g.Catalog.Names.LoadProgress())
 		return progress != nil && slices.Contains(progress.Reruns, c.ID), err
 	})
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -21,7 +22,7 @@ type pending struct {
 }
 
 func (v *verifier) pending() (*pending, error) {
-	p, err := wire.Load[pending](v.Store, v.Names.Checkpoint())
+	p, err := store.Load[pending](v.Store, v.Names.Checkpoint())
 	if p == nil {
 		p = &pending{}
 	}

@@ -145,14 +145,7 @@ func (c *count) totals(h hour.Hour) (t event.Stats) {
 	for host := range c.sets.Hosts() {
 		t.Hosts++
 		for _, r := range stats.Measure(host, h.Start(), &c.sets, nil, func(stats.Gap) {}) {
-			t.CountActual += r.CountActual
-			t.CountExpected = stats.Sum(t.CountExpected, r.CountExpected)
-			t.CountDifferent = stats.Sum(t.CountDifferent, r.CountDifferent)
-			t.CountDuplicate += r.CountDuplicate
-			t.CountNullSequence += r.CountNullSequence
-			t.CountBadRequests += r.CountBadRequests
-			t.CountIncomplete += r.CountIncomplete
-			t.CountUnique += r.CountUnique
+			wire.AddRow(&t, r)
 		}
 	}
 	return t

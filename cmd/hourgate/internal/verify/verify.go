@@ -10,6 +10,7 @@ import (
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -58,7 +59,7 @@ type verifier struct {
 
 // Run verifies the hours from first to last inclusive. An error means that it could not.
 func Run(ctx context.Context, c catalog.Catalog, source *config.Source, first, last hour.Hour) ([]*Result, error) {
-	origin, err := wire.Load[wire.Origin](c.Store, path.Join(c.Names.Origin(), "origin.json"))
+	origin, err := store.Load[wire.Origin](c.Store, path.Join(c.Names.Origin(), "origin.json"))
 	switch {
 	case err != nil:
 		return nil, err

@@ -1,4 +1,4 @@
-package wire
+package kafka
 
 import (
 	"encoding/json"
@@ -6,17 +6,19 @@ import (
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// MaxPart is the largest record of a commits topic: half of what brokers accept by default.
-const MaxPart = 512 << 10
+// maxPart is the largest record of a commits topic: half of what brokers accept by default.
+const maxPart = 512 << 10
 
 // A message that needs several records has this header on all but the last. They share a key and
 // a transaction, but other partitions' records may come between them.
 const moreHeader = "more"
 
 // Records encodes a message. One with more than a single record must be written in a transaction.
-func (m *Message) Records(topic string) ([]*kgo.Record, error) {
+func Records(topic string, m *wire.Message) ([]*kgo.Record, error) {
 	data, err := json.Marshal(m)
 	if err != nil {
 		return nil, fmt.Errorf("encode a message for %s: %w", topic, err)
@@ -26,7 +28,7 @@ func (m *Message) Records(topic string) ([]*kgo.Record, error) {
 		key = []byte(m.Commit.Label())
 	}
 	var records []*kgo.Record
-	for part := range slices.Chunk(data, MaxPart) {
+	for part := range slices.Chunk(data, maxPart) {
 		records = append(records, &kgo.Record{Topic: topic, Key: key, Value: part, Headers: []kgo.RecordHeader{{Key: moreHeader}}})
 	}
 	records[len(records)-1].Headers = nil
@@ -37,7 +39,7 @@ func (m *Message) Records(topic string) ([]*kgo.Record, error) {
 type Assembler map[string][]byte
 
 // Add returns nil until a message is whole.
-func (a Assembler) Add(record *kgo.Record) (*Message, error) {
+func (a Assembler) Add(record *kgo.Record) (*wire.Message, error) {
 	data := record.Value
 	if begun, ok := a[string(record.Key)]; ok {
 		data = append(begun, data...)
@@ -47,7 +49,7 @@ func (a Assembler) Add(record *kgo.Record) (*Message, error) {
 		a[string(record.Key)] = slices.Clone(data)
 		return nil, nil
 	}
-	var m Message
+	var m wire.Message
 	if err := json.Unmarshal(data, &m); err != nil {
 		return nil, fmt.Errorf("offset %d of %s: %w", record.Offset, record.Topic, err)
 	}

@@ -1,0 +1,19 @@
+package wire
+
+import (
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/arith"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// AddRow adds to an hour's totals those counts of a row that need no other hour.
+func AddRow(t *event.Stats, r stats.Row) {
+	t.CountActual += r.CountActual
+	t.CountExpected = arith.Sum(t.CountExpected, r.CountExpected)
+	t.CountDifferent = arith.Sum(t.CountDifferent, r.CountDifferent)
+	t.CountDuplicate += r.CountDuplicate
+	t.CountNullSequence += r.CountNullSequence
+	t.CountBadRequests += r.CountBadRequests
+	t.CountIncomplete += r.CountIncomplete
+	t.CountUnique += r.CountUnique
+}
