@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -18,8 +19,25 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
+const replayHelp = `Take JSON-lines files (plain, gzip, zstd, -) through the real pipeline.
+
+Without a configuration, each record needs a time in "dt", a host in "hostname" and the host's
+running number in "sequence". For other keys, give a configuration whose source has "fields"; its
+checks and loaders are used too, but not its brokers or root.
+
+Exit 1 means that an hour is bad or a load failed.`
+
+// replaySettings is the configuration of a replay that was given none.
+const replaySettings = `# For the commands that need storage only: status, gaps, sql and verify.
+kafka: {brokers: [replay.invalid:9092]} # The embedded broker is gone.
+storage: {root: %q}
+sources: [{name: text, topics: [webrequest_text]}]
+loaders: [{name: refine, type: refine}]
+`
+
 func replayCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "replay --out DIR FILE...", Short: "Take JSON-lines files (plain, gzip, zstd, -) through the real pipeline"}
+	cmd.Long = replayHelp
 	out := cmd.Flags().String("out", "", "`DIR` to use as the storage root")
 	name := cmd.Flags().String("source", "", "the source to use, if the configuration has several")
 	asJSON := cmd.Flags().Bool("json", false, "print CloudEvents, one a line")
@@ -57,12 +75,33 @@ func replayCommand(g *globals) *cobra.Command {
 		if !*asJSON {
 			show.Line(os.Stdout, "Read %s. The files are in %s", words.Count(result.Records, "record"), *out)
 		}
+		for _, warning := range result.Warnings {
+			show.Line(os.Stderr, "warning: %s", warning)
+		}
+		if g.configPath() == "" {
+			file, err := writeReplaySettings(*out)
+			if err != nil {
+				return err
+			}
+			if !*asJSON {
+				show.Line(os.Stdout, "Look closer with: hourgate status --config %s", file)
+			}
+		}
 		if !result.Sound() {
 			return errNo
 		}
 		return nil
 	}
 	return cmd
+}
+
+func writeReplaySettings(out string) (file string, err error) {
+	root, err := filepath.Abs(out)
+	if err != nil {
+		return "", err
+	}
+	file = filepath.Join(out, "hourgate-replay.yaml")
+	return file, os.WriteFile(file, fmt.Appendf(nil, replaySettings, root), 0o640)
 }
 
 func replayConfig(ctx context.Context, g *globals) (*config.Config, error) {

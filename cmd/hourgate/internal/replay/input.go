@@ -19,7 +19,7 @@ import (
 )
 
 // load writes the files' records to the topic, and returns how many there were.
-func load(ctx context.Context, cfg config.Kafka, name string, files []string, progress func(string)) (count int64, err error) {
+func load(ctx context.Context, cfg config.Kafka, name string, files []string, search *fieldSearch, progress func(string)) (count int64, err error) {
 	cluster, err := kafka.Connect(ctx, cfg)
 	if err != nil {
 		return 0, err
@@ -35,6 +35,7 @@ func load(ctx context.Context, cfg config.Kafka, name string, files []string, pr
 			if count++; count%10_000 == 1 {
 				progress(fmt.Sprintf("reading file %d of %d: %s", i+1, len(files), words.Count(count, "record")))
 			}
+			search.look(record)
 			return errors.Join(topic.Send(ctx, record), ctx.Err())
 		})
 		if err != nil {

@@ -33,6 +33,8 @@ type Options struct {
 type Result struct {
 	Records int64
 	Events  []event.Event
+	// Warnings name what no record of the input has.
+	Warnings []string
 }
 
 // Run returns when checks and loaders have finished. Out is untouched until all the input is read.
@@ -53,13 +55,14 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 
 	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
 	defer progress("")
-	result := &Result{}
-	if result.Records, err = load(ctx, cfg.Kafka, topic, o.Files, progress); err != nil {
+	result, search := &Result{}, newFieldSearch(o.Source.Fields)
+	if result.Records, err = load(ctx, cfg.Kafka, topic, o.Files, search, progress); err != nil {
 		return nil, err
 	}
 	if result.Records == 0 {
 		return nil, errors.New("the input is empty: it holds no records")
 	}
+	result.Warnings = search.warnings()
 	d, err := daemon.Open(ctx, cfg, o.Log)
 	if err != nil {
 		return nil, err
