@@ -1,7 +1,9 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -36,11 +38,19 @@ func eventsCommand(g *globals) *cobra.Command {
 		}
 		defer cluster.Close()
 		topic, from := layout.EventsTopic(cfg.Name), kafka.EventsFrom{Follow: *follow}
-		if *follow && !*fromStart {
-			logs, err := cluster.Logs(cmd.Context(), topic)
-			if err != nil {
+		switch logs, err := cluster.Logs(cmd.Context(), topic); {
+		case errors.Is(err, kafka.ErrNoTopic):
+			err = fmt.Errorf("%w: hourgate run makes it when it first starts with the name %q", err, cfg.Name)
+			if !*follow {
 				return err
 			}
+			show.Line(os.Stderr, "Waiting: %v.", err)
+			if err := awaitTopic(cmd.Context(), cluster, topic); err != nil {
+				return unlessStopped(cmd, err)
+			}
+		case err != nil:
+			return err
+		case *follow && !*fromStart:
 			from.Offset = logs[0].End
 		}
 		err = cluster.Events(cmd.Context(), topic, from, func(offset int64, value []byte) error {
@@ -62,4 +72,18 @@ func eventsCommand(g *globals) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// awaitTopic lets a subscriber start before the daemon's first run, or at the same moment.
+func awaitTopic(ctx context.Context, cluster *kafka.Cluster, topic string) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(time.Second):
+		}
+		if _, err := cluster.Logs(ctx, topic); !errors.Is(err, kafka.ErrNoTopic) {
+			return err
+		}
+	}
 }

@@ -60,6 +60,9 @@ func OpenToRead(root string, options ...Option) (Store, error) {
 	}
 	if _, err := s.Stat("."); err != nil {
 		_ = s.Close()
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("storage root %s: %w; hourgate run makes it when it first starts", s.URL("."), fs.ErrNotExist)
+		}
 		return nil, fmt.Errorf("storage root %s cannot be read: %w", s.URL("."), err)
 	}
 	return s, nil
