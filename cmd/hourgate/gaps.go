@@ -8,7 +8,6 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -20,7 +19,7 @@ func gapsCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		t, err := g.target(args[0], store.OpenToRead)
+		t, err := g.target(args[0], openRootToRead)
 		if err != nil {
 			return err
 		}

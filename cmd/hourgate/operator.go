@@ -17,7 +17,6 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -112,7 +111,7 @@ func (o *order) send(cmd *cobra.Command, g *globals, source string, c wire.Comma
 	if o.timeout <= 0 {
 		return nil, errors.New("--timeout must be above 0")
 	}
-	t, err := g.target(source, store.OpenToRead)
+	t, err := g.target(source, openRootToRead)
 	if err != nil {
 		return nil, err
 	}

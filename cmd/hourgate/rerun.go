@@ -14,7 +14,6 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 	"github.com/hourgate/hourgate/sinks"
@@ -29,7 +28,7 @@ func rerunCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		t, err := g.target(args[1], store.OpenToRead)
+		t, err := g.target(args[1], openRootToRead)
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/operator"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -17,7 +16,7 @@ func resyncCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "resync SOURCE", Short: "Import again from the gate's offsets, after commits were lost", Args: operands(1)}
 	o := orderFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		t, err := g.target(args[0], store.OpenToRead)
+		t, err := g.target(args[0], openRootToRead)
 		if err != nil {
 			return err
 		}

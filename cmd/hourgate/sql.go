@@ -43,7 +43,7 @@ func sqlCommand(g *globals) *cobra.Command {
 		if q.Timeout, err = config.ParseDuration(*timeout); err != nil {
 			return fmt.Errorf("--timeout: %w", err)
 		}
-		s, err := store.OpenToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
 		if err != nil {
 			return err
 		}

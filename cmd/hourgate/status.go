@@ -44,7 +44,7 @@ func statusCommand(g *globals) *cobra.Command {
 			}
 			sources = []config.Source{*source}
 		}
-		s, err := store.OpenToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -35,6 +36,15 @@ func (g *globals) target(name string, open func(string, ...store.Option) (store.
 		return nil, err
 	}
 	return &target{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, cfg, source}, nil
+}
+
+// openRootToRead is for the deployment's own root: the advice would be wrong for Camus's folders.
+func openRootToRead(root string, options ...store.Option) (store.Store, error) {
+	s, err := store.OpenToRead(root, options...)
+	if errors.Is(err, store.ErrNoRoot) {
+		return nil, fmt.Errorf("%w; hourgate run makes it when it first starts", err)
+	}
+	return s, err
 }
 
 // loader finds one of the source's.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/verify"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -21,7 +20,7 @@ func verifyCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		t, err := g.target(args[0], store.OpenToRead)
+		t, err := g.target(args[0], openRootToRead)
 		if err != nil {
 			return err
 		}

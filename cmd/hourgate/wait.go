@@ -15,7 +15,6 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -52,7 +51,7 @@ func waitCommand(g *globals) *cobra.Command {
 			}
 			expired = time.After(timeout)
 		}
-		t, err := g.target(args[0], store.OpenToRead)
+		t, err := g.target(args[0], openRootToRead)
 		if err != nil {
 			return err
 		}

@@ -19,6 +19,9 @@ const (
 	folderMode fs.FileMode = 0o750
 )
 
+// ErrNoRoot is the fs.ErrNotExist that is about the root, and not about a keytab or the like.
+var ErrNoRoot = fmt.Errorf("%w", fs.ErrNotExist)
+
 var errNotFolder = errors.New("not a folder")
 
 // Option changes how a root is opened.
@@ -61,7 +64,7 @@ func OpenToRead(root string, options ...Option) (Store, error) {
 	if _, err := s.Stat("."); err != nil {
 		_ = s.Close()
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("storage root %s: %w; hourgate run makes it when it first starts", s.URL("."), fs.ErrNotExist)
+			return nil, fmt.Errorf("storage root %s cannot be read: %w", s.URL("."), ErrNoRoot)
 		}
 		return nil, fmt.Errorf("storage root %s cannot be read: %w", s.URL("."), err)
 	}
