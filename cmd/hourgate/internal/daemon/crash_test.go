@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -48,7 +49,8 @@ func atEveryStep(t *testing.T, clean [3]revision, m mishap, test func(w *world, 
 					select {
 					case <-f.struck:
 					case <-f.ended:
-						if len(f.steps) <= at {
+						// The clock also rewrites the status file, so a slow clean run has a few more steps than this.
+						if len(f.steps) <= at && (f.err != nil || !slices.Equal(kafkaSteps(f.steps), kafkaSteps(r.steps))) {
 							t.Fatalf("the instance ended with %v after only the steps %v", f.err, f.steps)
 						}
 					}
@@ -59,6 +61,10 @@ func atEveryStep(t *testing.T, clean [3]revision, m mishap, test func(w *world, 
 		}
 	}
 	_ = group.Wait()
+}
+
+func kafkaSteps(steps []string) []string {
+	return slices.DeleteFunc(slices.Clone(steps), func(step string) bool { return !ofKafka(step) })
 }
 
 func TestSuccessorFinishesAfterAMishapAtAnyStep(t *testing.T) {
