@@ -90,7 +90,7 @@ func Run(ctx context.Context, job Job, watch Watch) (Result, error) {
 	var failure error
 	replies, stdout := io.Pipe()
 	go func() {
-		defer stdout.Close()
+		defer func() { _ = stdout.Close() }()
 		out, failure = child.Run(ctx, child.Command{
 			Args: []string{self, "launch"}, Env: child.Environment(job.Loader.Env...), Stdin: wire.Marshal(job),
 			Stdout: stdout, Stderr: watch.Log, Scratch: true, Timeout: job.Loader.Timeout,

@@ -42,11 +42,11 @@ func (r *run) eachForeignRow(ctx context.Context, f wire.File, row *row, visit f
 		if row.line%cancelEvery == 0 && ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if row.read(line) != nil {
-			row.malformed++
-			return nil
+		if row.read(line) == nil {
+			return visit(row)
 		}
-		return visit(row)
+		row.malformed++
+		return nil
 	})
 }
 
