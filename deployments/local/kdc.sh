@@ -43,6 +43,7 @@ libraries() { dirname "$programs"/usr/lib/*/krb5; }
 
 run() {
   [[ -f $dir/krb5.conf ]] || die "$dir holds no realm; run start first"
+  [[ -d $programs ]] || die "Kerberos is not in $programs; run install, or set XDG_CACHE_HOME as it was then"
   PATH=$programs/usr/sbin:$programs/usr/bin:$PATH LD_LIBRARY_PATH=$(libraries) \
     KRB5_CONFIG=$dir/krb5.conf KRB5_KDC_PROFILE=$dir/kdc.conf "$@"
 }

@@ -45,6 +45,7 @@ func (r *rig) startAirflow() *airflow {
 		"AIRFLOW__CORE__LOAD_EXAMPLES=False",
 		"AIRFLOW__CORE__PARALLELISM=2",
 		"AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_ALL_ADMINS=True",
+		"AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT=120", // On a busy machine the first call outlasts the default 5 s.
 	)
 	for _, args := range [][]string{{"db", "migrate"}, {"dags", "reserialize"}} {
 		if out, err := a.command(args...).CombinedOutput(); err != nil {
