@@ -83,7 +83,7 @@ func jobGetsDelegationToken(r *rig, c secureHDFS) {
 	m.storage = fmt.Sprintf(", kerberos: {keytab: %q}", c.keytab("hourgate", 3600))
 	// With Kerberos, a shuffle needs Hadoop's native library.
 	l := m.loader("secure", "example.ForOozie", object{"label": "line", "mapreduce.job.reduces": "0", "yarn.resourcemanager.principal": "yarn/localhost@HOURGATE.TEST"})
-	l["env"] = []string{"CLASSPATH=" + m.classpath, "PATH=" + programs + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME=" + os.Getenv("XDG_CACHE_HOME")}
+	l["env"] = []string{"CLASSPATH=" + m.classpath, "PATH=" + programs + ":" + os.Getenv("PATH"), "XDG_CACHE_HOME"}
 	m.loaders(l)
 	defer m.start().stop()
 	m.expectText(m.logOf(m.load("secure", h0, wire.LoadSucceeded, 1).Log), "a token of kind HDFS_DELEGATION_TOKEN for ha-hdfs:secure")
