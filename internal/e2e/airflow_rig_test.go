@@ -54,7 +54,6 @@ func (r *rig) startAirflow() *airflow {
 	}
 	must(r, listener.Close())
 	a.serve("api-server", "--host", "127.0.0.1", "--port", fmt.Sprint(address.Port))
-	a.serve("scheduler", "--skip-serve-logs")
 	testenv.Eventually(r, "Airflow listens", func() bool {
 		connection, err := net.Dial("tcp", address.String())
 		return err == nil && connection.Close() == nil
@@ -64,6 +63,7 @@ func (r *rig) startAirflow() *airflow {
 	}
 	a.call(http.MethodGet, "/auth/token", "", &login)
 	a.token = login.Token
+	a.serve("scheduler", "--skip-serve-logs") // Last, since a task fails if the API is not up yet.
 	return a
 }
 
