@@ -56,7 +56,7 @@ func (c *Cluster) join(ctx context.Context, group string, topics []string, joine
 			}
 		})
 	}
-	s.running.Wait()
+	s.wait()
 	leave, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	_ = client.LeaveGroupContext(leave) // Otherwise the session times out.
@@ -67,6 +67,8 @@ func (c *Cluster) join(ctx context.Context, group string, topics []string, joine
 type share struct {
 	ctx     context.Context
 	work    func(context.Context, *kgo.Client, wire.Partition)
+	mutex   sync.Mutex // With ended, keeps an assignment from adding to running during a shutdown.
+	ended   bool
 	running sync.WaitGroup
 	workers map[wire.Partition]worker // Only the group's callbacks touch it, and they run in turn.
 }
@@ -76,11 +78,21 @@ type worker struct {
 	done   chan struct{}
 }
 
+// wait lets no more workers start, and returns when all have finished.
+func (s *share) wait() {
+	s.mutex.Lock()
+	s.ended = true
+	s.mutex.Unlock()
+	s.running.Wait()
+}
+
 func (s *share) start(client *kgo.Client, assigned map[string][]int32) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	for topic, numbers := range assigned {
 		for _, number := range numbers {
 			p := wire.Partition{Topic: topic, Number: number}
-			if _, started := s.workers[p]; started || s.ctx.Err() != nil {
+			if _, started := s.workers[p]; started || s.ended || s.ctx.Err() != nil {
 				continue
 			}
 			ctx, cancel := context.WithCancelCause(s.ctx)
