@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -48,11 +49,9 @@ func atEveryStep(t *testing.T, clean [3]revision, m mishap, test func(w *world, 
 					select {
 					case <-f.struck:
 					case <-f.ended:
-						// Runs differ by a few steps with their timing, so this one may lack the clean run's last.
-						const slack = 3
-						if len(f.steps) <= at && (f.err != nil || len(f.steps) < len(r.steps)-slack) {
-							t.Fatalf("the instance ended with %v after only the steps %v", f.err, f.steps)
-						}
+					}
+					if got, want := f.soFar(), r.steps[:at+1]; !slices.Equal(got, want) {
+						t.Errorf("the steps were %v, and those of a clean run %v", got, want)
 					}
 					test(w, f)
 				})

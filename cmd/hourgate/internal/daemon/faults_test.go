@@ -52,11 +52,7 @@ func (f *fate) step(name string) mishap {
 	if f.dead.Load() {
 		return death
 	}
-	f.mutex.Lock()
-	due := len(f.steps) == f.at
-	f.steps = append(f.steps, name)
-	f.mutex.Unlock()
-	if !due || f.mishap == none {
+	if !f.count(name) || f.mishap == none {
 		return none
 	}
 	f.dead.Store(f.mishap == death)
@@ -65,6 +61,25 @@ func (f *fate) step(name string) mishap {
 		<-f.wake
 	}
 	return f.mishap
+}
+
+// count notes a step, and reports whether it is the fated one. The client sends a transaction's
+// records in one request or in several, as timing has it, so these are one step.
+func (f *fate) count(name string) bool {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if n := len(f.steps); n > 0 && name == f.steps[n-1] && name == kmsg.Produce.Name() {
+		return false
+	}
+	f.steps = append(f.steps, name)
+	return len(f.steps)-1 == f.at
+}
+
+// soFar returns the steps up to the fated one.
+func (f *fate) soFar() []string {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return slices.Clone(f.steps[:min(len(f.steps), f.at+1)])
 }
 
 func ofKafka(step string) bool {
