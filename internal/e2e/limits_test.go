@@ -67,6 +67,21 @@ func TestHostsOfOneRecordFailTheirHourAlone(t *testing.T) {
 	flooded(newRig(t, 2), "limits", "101 hosts have one record each", madeUpHosts(101, 1))
 }
 
+func TestStuckNumbersAreNeverGood(t *testing.T) {
+	r := newRig(t, 1)
+	var values []string
+	for when := at(h0, 0); when.Before(at(h0, 62)); when = when.Add(10 * time.Second) {
+		values = append(values, record(0, 7, when.Format(time.RFC3339)), record(1, 7, when.Format(time.RFC3339)))
+	}
+	r.send(values...)
+	r.start()
+
+	m := r.verdict(h0, 1)
+	if c := checkOf(m, "limits"); m.Verdict() != event.Bad || !strings.Contains(c.Message, "the counters are stuck") {
+		r.Errorf("want limits to fail for stuck counters, got %+v", m.Checks)
+	}
+}
+
 func TestBadRequestsFailTheirHour(t *testing.T) {
 	bad := fmt.Sprintf(`{"hostname":"cp0","sequence":0,"dt":%q,"http_method":"<BADREQ>"}`, at(h0, 30).Format(time.RFC3339))
 	flooded(newRig(t, 2), "bad_requests", "30 bad requests", slices.Repeat([]string{bad}, 30))

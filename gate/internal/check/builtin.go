@@ -23,6 +23,8 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 		results = append(results, limits(source, m))
 	} else if n := m.Findings.Strangers; n > MaxStrangers && n > m.Stats.CountActual/100 {
 		results = append(results, strangers(n))
+	} else if !source.Checks.Loss.Off && stuck(m.Stats) {
+		results = append(results, notCounting(m.Stats))
 	}
 	for _, c := range []struct {
 		name      string
@@ -121,6 +123,19 @@ const MaxStrangers = 100
 func strangers(n int64) event.Check {
 	return event.Check{Name: "limits", Status: event.Fail, Value: float64(n), Message: fmt.Sprintf(
 		"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(n, "host"))}
+}
+
+// stuck is true of numbers that do not count records. Each minute of them reads as a restart with
+// nothing missing, so loss would pass whatever was lost.
+func stuck(s event.Stats) bool {
+	const maxRestartsPerHost = 30
+	return s.CountRestarts > maxRestartsPerHost*s.Hosts && s.CountUnique < s.CountActual/2
+}
+
+func notCounting(s event.Stats) event.Check {
+	return event.Check{Name: "limits", Status: event.Fail, Value: float64(s.CountRestarts), Message: fmt.Sprintf(
+		"%s on %s, and most numbers repeat, so loss cannot be measured: the counters are stuck, or fields.sequence is not the sequence",
+		words.Count(s.CountRestarts, "restart"), words.Count(s.Hosts, "host"))}
 }
 
 func loss(m *wire.Manifest) (float64, string) {
