@@ -8,5 +8,8 @@ import (
 )
 
 // RunWebhooks posts events to each webhook whenever this instance owns it, until ctx ends. Webhooks
-// belong to the deployment, so env has no source.
-func RunWebhooks(ctx context.Context, env *role.Env) error { return webhook.Run(ctx, env) }
+// belong to the deployment, so env has no source. An instance that does not deliver still lists them in
+// its metrics, so that one without an owner raises an alert.
+func RunWebhooks(ctx context.Context, env *role.Env, deliver bool) error {
+	return webhook.Run(ctx, env, deliver)
+}

@@ -152,6 +152,16 @@ groups:
           summary: "{{ $labels.source }}: no instance runs the loaders"
           runbook: docs/runbooks.md#hourgateloadersunowned
 
+      - alert: HourgateWebhookUnowned
+        expr: |
+          group by (job, webhook) (last_over_time(hourgate_webhook_owner[5m]))
+          unless on (job, webhook) hourgate_webhook_owner == 1
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "webhook {{ $labels.webhook }}: no instance delivers its events"
+          runbook: docs/runbooks.md#hourgatewebhookunowned
+
       - alert: HourgateInstanceDown
         expr: up{job=~".*hourgate.*"} == 0
         for: 15m

@@ -405,6 +405,29 @@ tests:
         eval_time: 60m
         exp_samples: []
 
+  - name: HourgateWebhookUnowned fires through a restart of the instance that is left
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_webhook_owner{job="hourgate", instance="a", webhook="airflow"}', values: '0x30 stale'}
+      - {series: 'hourgate_webhook_owner{job="hourgate", instance="b", webhook="airflow"}', values: '_x34 0x30'}
+      - {series: 'hourgate_webhook_owner{job="hourgate", instance="c", webhook="other"}', values: '1x60'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HourgateWebhookUnowned", alertstate="firing"}[450s])
+        eval_time: 36m
+        exp_samples:
+          - labels: '{alertname="HourgateWebhookUnowned", alertstate="firing", job="hourgate", severity="critical", webhook="airflow"}'
+            value: 8
+
+  - name: HourgateWebhookUnowned is quiet through a takeover
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_webhook_owner{job="hourgate", instance="a", webhook="airflow"}', values: '1x30 stale'}
+      - {series: 'hourgate_webhook_owner{job="hourgate", instance="b", webhook="airflow"}', values: '0x34 1x30'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HourgateWebhookUnowned", alertstate="firing"}[1d])
+        eval_time: 60m
+        exp_samples: []
+
   - name: HourgateInstanceDown fires while another instance works
     interval: 1m
     input_series:

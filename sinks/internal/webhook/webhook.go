@@ -24,13 +24,20 @@ const (
 	saveTimeout = 5 * time.Second
 )
 
-// Run works for each webhook whenever this instance owns it, until ctx ends.
-func Run(ctx context.Context, env *role.Env) error {
-	if err := env.Config.CheckWebhookFiles(); err != nil {
-		return err
-	}
+// Run works for each webhook whenever this instance owns it, until ctx ends. If deliver is false it
+// only shows in the metrics that the webhooks exist.
+func Run(ctx context.Context, env *role.Env, deliver bool) error {
 	m, err := newMetrics(env.Metrics)
 	if err != nil {
+		return err
+	}
+	for _, c := range env.Config.Webhooks {
+		m.start(c.Name)
+	}
+	if !deliver {
+		return nil
+	}
+	if err := env.Config.CheckWebhookFiles(); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -61,7 +68,6 @@ func newWebhook(env *role.Env, c config.Webhook, m *metrics) (w *webhook, err er
 	if w.filter, err = env.Config.Filter(c.Sources, c.Types); err != nil {
 		return nil, err
 	}
-	m.start(c.Name)
 	w.since, err = c.SinceTime()
 	return w, err
 }
@@ -75,6 +81,8 @@ type owner struct {
 
 // own fails its task only for trouble with Kafka. A receiver's shows in the webhook's own metrics.
 func (w *webhook) own(ctx context.Context, member *kafka.Member) {
+	w.metrics.owner.WithLabelValues(w.Name).Set(1)
+	defer w.metrics.owner.WithLabelValues(w.Name).Set(0)
 	o := &owner{webhook: w, member: member}
 	w.env.Keep(ctx, role.Sinks, "webhook "+w.Name, o.follow)
 }

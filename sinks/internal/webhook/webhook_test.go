@@ -38,6 +38,15 @@ func TestARefusingReceiverLosesNothingAndHoldsUpNoOther(t *testing.T) {
 	})
 }
 
+const owned, unowned = `owner{webhook="a"} 1`, `owner{webhook="a"} 0`
+
+func TestAnInstanceThatDoesNotDeliverShowsTheWebhookUnowned(t *testing.T) {
+	i := newWorld(t).run("{name: a, url: 'http://127.0.0.1:1'}", false)
+	if i.stop(); !i.shows(unowned) {
+		t.Error("nothing tells Prometheus that the webhook exists")
+	}
+}
+
 func TestOneOwnerAndItsSuccessor(t *testing.T) {
 	w := newWorld(t)
 	r := w.receiver(http.StatusOK)
@@ -57,8 +66,11 @@ func TestOneOwnerAndItsSuccessor(t *testing.T) {
 	if !owner.shows(waiting) || standby.shows(waiting) {
 		t.Error("exactly one instance must show the waiting event")
 	}
-	if owner.stop(); owner.shows(waiting) {
-		t.Error("an earlier owner shows the waiting event")
+	if !owner.shows(owned) || !standby.shows(unowned) {
+		t.Error("only the instance with the waiting event may say that it is the owner")
+	}
+	if owner.stop(); owner.shows(waiting) || owner.shows(owned) {
+		t.Error("an earlier owner still shows as one")
 	}
 	r.answer(http.StatusOK)
 	r.got(t, "1", "2", "3", "4")

@@ -90,7 +90,9 @@ type instance struct {
 }
 
 // start runs an instance with webhooks given in YAML.
-func (w *world) start(webhooks string) *instance {
+func (w *world) start(webhooks string) *instance { return w.run(webhooks, true) }
+
+func (w *world) run(webhooks string, deliver bool) *instance {
 	cfg, err := config.Parse("test", []byte("kafka: {brokers: ['127.0.0.1:1']}\nstorage: {root: unused}\n"+
 		"sources: [{name: text, topics: a}, {name: upload, topics: b}]\nwebhooks: ["+webhooks+"]"))
 	check(w, err)
@@ -100,7 +102,7 @@ func (w *world) start(webhooks string) *instance {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {
-		done <- Run(ctx, &role.Env{Config: cfg, Kafka: w.cluster, Health: &i.health, Metrics: i.registry, Log: slog.New(slog.NewTextHandler(log, nil))})
+		done <- Run(ctx, &role.Env{Config: cfg, Kafka: w.cluster, Health: &i.health, Metrics: i.registry, Log: slog.New(slog.NewTextHandler(log, nil))}, deliver)
 	}()
 	i.stop = sync.OnceFunc(func() {
 		cancel()

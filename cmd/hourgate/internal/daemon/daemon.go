@@ -92,9 +92,7 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 			}
 		}
 	}
-	if slices.Contains(roles, role.Sinks) {
-		group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks) })
-	}
+	group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks, slices.Contains(roles, role.Sinks)) })
 	return group.Wait()
 }
 
