@@ -16,6 +16,7 @@ func demoCommand(g *globals) *cobra.Command {
 	cmd.Flags().StringVar(&options.Root, "out", "", "`DIR` to use as the storage root (default: a new temporary folder)")
 	cmd.Flags().BoolVar(&options.Serve, "serve", false, "stay up after the last scene")
 	cmd.Flags().StringVar(&options.Listen, "listen", config.Default().HTTP.Listen, "HTTP address, with --serve")
+	cmd.Flags().BoolVar(&options.JSON, "json", false, "print only the events, one a line")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if options.Log, err = g.logger(slog.LevelWarn); err != nil {
 			return err

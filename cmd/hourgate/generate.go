@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -32,6 +33,7 @@ func generateCommand(g *globals) *cobra.Command {
 	flags.Float64Var(&plan.Rate, "rate", 10, "records for each second of traffic, from the whole fleet")
 	flags.Uint64Var(&plan.Seed, "seed", 1, "the same seed and --start give the same bytes")
 	flags.BoolVar(&plan.NoProcessID, "no-process-id", false, "leave out server_pid, as varnishkafka does")
+	asJSON := flags.Bool("json", false, "print what was written as JSON; needs --out FILE or --topic")
 	cmd.MarkFlagsMutuallyExclusive("out", "topic")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		fleet, err := newFleet(plan, *start, *duration, *faults)
@@ -41,6 +43,8 @@ func generateCommand(g *globals) *cobra.Command {
 		switch {
 		case *topic != "":
 			err = sendFleet(cmd.Context(), g, *topic, fleet)
+		case *out == "-" && *asJSON:
+			return errors.New("--json needs --out FILE or --topic: the records would share standard output with it")
 		case *out == "-":
 			return feed.Write(cmd.Context(), os.Stdout, fleet.Records())
 		default:
@@ -53,8 +57,11 @@ func generateCommand(g *globals) *cobra.Command {
 		for _, account := range fleet.Accounts() {
 			written, lost = written+account.Delivered(), lost+account.Lost
 		}
-		show.Line(os.Stderr, "wrote %s to %s, from %s on; lost %d on purpose",
-			words.Count(written, "record"), cmp.Or(*topic, *out), hour.Of(fleet.Accounts()[0].Hour), lost)
+		to, first := cmp.Or(*topic, *out), hour.Of(fleet.Accounts()[0].Hour)
+		if *asJSON {
+			return printJSON(map[string]any{"to": to, "start": first.Time(), "records": written, "lost": lost})
+		}
+		show.Line(os.Stderr, "wrote %s to %s, from %s on; lost %d on purpose", words.Count(written, "record"), to, first, lost)
 		return nil
 	}
 	return cmd

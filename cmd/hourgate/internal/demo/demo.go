@@ -40,8 +40,10 @@ type Options struct {
 	Listen string
 	// Serve keeps the daemon and the traffic going after the last scene, until the context ends.
 	Serve bool
-	Out   io.Writer
-	Log   *slog.Logger
+	// JSON prints the events as they are, and no story.
+	JSON bool
+	Out  io.Writer
+	Log  *slog.Logger
 }
 
 // Run fails if an hour does not end as its scene says.
@@ -75,7 +77,7 @@ func Run(ctx context.Context, o Options) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return d.Run(ctx, daemon.Roles, listener) })
 	group.Go(func() error {
-		p, err := newPlayer(ctx, d.Envs[0], o.Out)
+		p, err := newPlayer(ctx, d.Envs[0], o)
 		if err != nil {
 			return err
 		}
@@ -84,17 +86,17 @@ func Run(ctx context.Context, o Options) error {
 			if err := p.importPast(); err != nil {
 				return err
 			}
-			show.Line(o.Out, "Watch on the status page: http://%s/", listener.Addr())
+			show.Line(p.out, "Watch on the status page: http://%s/", listener.Addr())
 		}
 		if err := p.play(ctx); err != nil {
 			return err
 		}
-		show.Line(o.Out, "Look again with: hourgate status --config %s", file)
+		show.Line(p.out, "Look again with: hourgate status --config %s", file)
 		if !o.Serve {
 			stop()
 			return nil
 		}
-		show.Line(o.Out, "Serving the status page on http://%s/ and Kafka on %s, with live traffic until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
+		show.Line(p.out, "Serving the status page on http://%s/ and Kafka on %s, with live traffic until Ctrl-C.", listener.Addr(), cfg.Kafka.Brokers[0])
 		return p.live(ctx)
 	})
 	return group.Wait()

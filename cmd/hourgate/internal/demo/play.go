@@ -31,7 +31,8 @@ const (
 
 type player struct {
 	env       *role.Env
-	out       io.Writer
+	out       io.Writer // The story.
+	events    io.Writer // Events as they are.
 	first     hour.Hour
 	fleet     *traffic.Generator
 	topic     *feed.Topic
@@ -39,8 +40,11 @@ type player struct {
 }
 
 // newPlayer gives each scene an hour, the last of them as recent as can be.
-func newPlayer(ctx context.Context, env *role.Env, out io.Writer) (p *player, err error) {
-	p = &player{env: env, out: out, first: hour.Of(time.Now().Add(-overrun)) - hour.Hour(len(scenes))}
+func newPlayer(ctx context.Context, env *role.Env, o Options) (p *player, err error) {
+	p = &player{env: env, out: o.Out, events: io.Discard, first: hour.Of(time.Now().Add(-overrun)) - hour.Hour(len(scenes))}
+	if o.JSON {
+		p.out, p.events = p.events, p.out
+	}
 	if p.fleet, err = traffic.New(plan(p.first)); err != nil {
 		return nil, err
 	}
@@ -132,6 +136,7 @@ func (p *player) printEvents(ctx context.Context, visit func(event.Event) error)
 		}
 		p.nextEvent = offset + 1
 		fmt.Fprintln(p.out, "event:", show.Event(e))
+		fmt.Fprintf(p.events, "%s\n", value)
 		return visit(e)
 	})
 }
