@@ -48,6 +48,7 @@ func subscribersCatchUp(r *rig) {
 	failing := func(i *instance) {
 		testenv.Eventually(r, "the webhook fails", func() bool { return strings.Contains(i.log(), "webhook failed") })
 		equal(r, "an event waits", i.metric("hourgate_webhook_oldest_undelivered_timestamp_seconds") > 0, true)
+		equal(r, "the webhook's owner", i.metric("hourgate_webhook_owner"), 1)
 		testenv.Eventually(r, "the daemon is ready", func() bool {
 			status, _ := i.get("/readyz")
 			return status == http.StatusOK
