@@ -103,7 +103,7 @@ func (v *validator) kafkaSecurity(k Kafka) {
 		return
 	}
 	v.require(s.Mechanism != "", at.child("mechanism"), "is required")
-	v.oneOf(at.child("mechanism"), s.Mechanism, Plain, ScramSHA256, ScramSHA512, GSSAPI)
+	v.oneOf(at.child("mechanism"), &s.Mechanism, Plain, ScramSHA256, ScramSHA512, GSSAPI)
 	if s.Mechanism == GSSAPI {
 		v.require(s.Username+s.PasswordFile+s.PasswordEnv == "", at, "with GSSAPI takes principal and keytab, not a username or password")
 		v.require(s.Principal != "", at.child("principal"), "is required")

@@ -46,6 +46,16 @@ loaders:
 	}
 }
 
+func TestChoicesAreReadInAnyLetterCase(t *testing.T) {
+	got, err := Parse("c.yaml", []byte(minimal+"    start: LATEST\n    compression: Zstd\nloaders: [{name: a, type: Refine, when: Ready}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, l := got.Sources[0], got.Loaders[0]; s.Start != Latest || s.Compression != Zstd || l.Type != Refine || l.When != WhenReady {
+		t.Errorf("got %+v and %+v", s, l)
+	}
+}
+
 func TestErrorsNameLineAndCause(t *testing.T) {
 	const hours = "${YEAR}/${MONTH}/${DAY}/${HOUR}"
 	for added, want := range map[string]string{

@@ -98,8 +98,8 @@ func (v *validator) loader(at key, c *Config, l *Loader) {
 	v.require(c.Loader(l.Name) == l, at.child("name"), "%q is given to two loaders", l.Name)
 	v.require(l.Name != WhenGood && l.Name != WhenReady, at.child("name"), "cannot be %s, which `wait --for` takes for a state", l.Name)
 	v.require(l.Type != "", at.child("type"), "is required")
-	v.oneOf(at.child("type"), l.Type, Refine, Command, Spark, MapReduce, Hive)
-	v.oneOf(at.child("when"), l.When, WhenGood, WhenReady)
+	v.oneOf(at.child("type"), &l.Type, Refine, Command, Spark, MapReduce, Hive)
+	v.oneOf(at.child("when"), &l.When, WhenGood, WhenReady)
 	for i, source := range l.Sources {
 		v.require(c.Source(source) != nil, at.child("sources").item(i), "%.80q is not a source", source)
 	}

@@ -91,8 +91,8 @@ func (c *Config) validate() *problem {
 func (v *validator) source(at key, s *Source) {
 	v.name(at.child("name"), s.Name)
 	v.require(len(s.Topics) > 0, at.child("topics"), "is required")
-	v.oneOf(at.child("start"), s.Start, Earliest, Latest)
-	v.oneOf(at.child("compression"), s.Compression, Gzip, Zstd)
+	v.oneOf(at.child("start"), &s.Start, Earliest, Latest)
+	v.oneOf(at.child("compression"), &s.Compression, Gzip, Zstd)
 	for name, path := range each[string](s.Fields) {
 		v.require(fieldPath.MatchString(path) || name == "process" && path == "", at.child("fields."+name),
 			"must be a key, or keys joined by dots, not %.80q", path)
@@ -151,8 +151,13 @@ func (v *validator) writtenOut(at key, path string) {
 	v.require(!strings.HasPrefix(path, "~") && !strings.Contains(path, "${"), at, "must be written out: ~ and ${...} are not expanded")
 }
 
-func (v *validator) oneOf(at key, value string, allowed ...string) {
-	v.require(slices.Contains(allowed, value), at, "must be %s, not %.80q", strings.Join(allowed, " or "), value)
+// oneOf takes any letter case, and leaves the value in the allowed one.
+func (v *validator) oneOf(at key, value *string, allowed ...string) {
+	i := slices.IndexFunc(allowed, func(word string) bool { return strings.EqualFold(word, *value) })
+	v.require(i >= 0, at, "must be %s, not %.80q", strings.Join(allowed, " or "), *value)
+	if i >= 0 {
+		*value = allowed[i]
+	}
 }
 
 func within[T cmp.Ordered](v *validator, at key, value, least, most T) {
