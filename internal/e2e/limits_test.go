@@ -71,7 +71,7 @@ func TestStuckNumbersAreNeverGood(t *testing.T) {
 	r := newRig(t, 1)
 	var values []string
 	for when := at(h0, 0); when.Before(at(h0, 62)); when = when.Add(10 * time.Second) {
-		values = append(values, record(0, 7, when.Format(time.RFC3339)), record(1, 7, when.Format(time.RFC3339)))
+		values = append(values, record(0, 0, when.Format(time.RFC3339)), record(1, 0, when.Format(time.RFC3339)))
 	}
 	r.send(values...)
 	r.start()
