@@ -22,9 +22,16 @@ import (
 	"github.com/hourgate/hourgate/internal/store"
 )
 
-var binary string
+// binary is the program under test. It is built from this tree, unless HOURGATE_TEST_BINARY names one.
+var binary = os.Getenv("HOURGATE_TEST_BINARY")
 
 func TestMain(m *testing.M) {
+	if binary != "" {
+		if !filepath.IsAbs(binary) { // The tests run in this folder, not in the caller's.
+			panic("HOURGATE_TEST_BINARY must be an absolute path, not " + binary)
+		}
+		os.Exit(m.Run())
+	}
 	dir, err := os.MkdirTemp("", "hourgate-e2e")
 	if err != nil {
 		panic(err)
