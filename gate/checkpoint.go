@@ -18,7 +18,7 @@ import (
 // checkpoint is the state after a plan, with the plan. Renaming it into place through the fence is
 // the moment of decision: a paused owner cannot do it, and a new one finishes what it finds there.
 type checkpoint struct {
-	wire.Versioned
+	wire.V1
 	Number  int64                `json:"number"`
 	Commits wire.CommitsPosition `json:"commits"`
 	State   *machine.State       `json:"state"`

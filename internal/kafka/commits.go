@@ -57,7 +57,7 @@ func (c *Commits) Fetch(ctx context.Context, wait time.Duration, visit func(*wir
 		for _, record := range records {
 			m, err := c.begun.Add(record)
 			if errors.Is(err, wire.ErrVersion) {
-				return err
+				m = &wire.Message{Notice: fmt.Sprintf("offset %d of %s has a format version that this hourgate cannot read, and was passed over", record.Offset, record.Topic)}
 			} else if err != nil { // Its text could quote whatever was sent here by mistake.
 				m = &wire.Message{Notice: fmt.Sprintf("offset %d of %s is not a message of hourgate's", record.Offset, record.Topic)}
 			}

@@ -20,7 +20,7 @@ const QuotedRows = 5
 
 // Request is what the daemon gives a child, on standard input.
 type Request struct {
-	wire.Versioned
+	wire.V1
 	Query
 	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
@@ -28,7 +28,7 @@ type Request struct {
 
 // Reply is what the child prints.
 type Reply struct {
-	wire.Versioned
+	wire.V1
 	// Count is nil unless the query ran to its end.
 	Count *int     `json:"count"`
 	First []string `json:"first,omitempty"`

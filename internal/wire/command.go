@@ -28,7 +28,7 @@ const MaxRerunHours = 10_000
 // LoadProgress keeps the cost of the loaders' scan from growing with history. Whatever work is left is
 // in an hour from Scan onwards, or is told of by an event from offset Events onwards.
 type LoadProgress struct {
-	Versioned
+	V1
 	Scan   hour.Hour `json:"scan_from"`
 	Events int64     `json:"events_offset"`
 	// First is where each loader began.

@@ -9,12 +9,21 @@ import (
 
 // Message is one entry of a commits topic. Only Notice goes with another part.
 type Message struct {
-	Versioned
+	V1
 	Commit  *Commit  `json:"commit,omitempty"`
 	Report  *Report  `json:"report,omitempty"`
 	Command *Command `json:"command,omitempty"`
+	Listing *Listing `json:"listing,omitempty"`
 	// Notice tells operators of something that was put right without them.
 	Notice string `json:"notice,omitempty"`
+}
+
+// Listing says which topics a running instance's configuration gives the source. The gate waits for
+// every topic that any instance lists.
+type Listing struct {
+	Topics []string `json:"topics"`
+	// Every is how often the instance says so.
+	Every time.Duration `json:"every_ns"`
 }
 
 // Progress is what commits and reports have in common.
@@ -69,7 +78,7 @@ type Report struct {
 
 // Quarantined is one line of a quarantine file.
 type Quarantined struct {
-	Versioned
+	V1
 	Partition
 	Offset int64  `json:"offset"`
 	Reason string `json:"reason"`

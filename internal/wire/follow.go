@@ -4,7 +4,7 @@ import "time"
 
 // TakeOver is written once, when hourgate takes a followed source over from its importer.
 type TakeOver struct {
-	Versioned
+	V1
 	At       time.Time `json:"at"`
 	Importer string    `json:"importer"`
 	// From has, for each partition that the importer knew, the first offset that it did not land.

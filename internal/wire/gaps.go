@@ -8,7 +8,7 @@ import (
 
 // Gaps lists what is missing from an hour's latest revision.
 type Gaps struct {
-	Versioned
+	V1
 	// Total is how many gaps there are. If Gaps is shorter, it holds the largest.
 	Total int64 `json:"total"`
 	Gaps  []Gap `json:"gaps"`

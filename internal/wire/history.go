@@ -7,7 +7,7 @@ import (
 
 // History is the hourly figures that were imported from another system.
 type History struct {
-	Versioned
+	V1
 	Hours map[hour.Hour]event.Stats `json:"hours"`
 }
 

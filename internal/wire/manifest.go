@@ -14,7 +14,7 @@ import (
 // Manifest is one revision of one hour. It is written as pending if its checks take time, and once
 // more with their verdict.
 type Manifest struct {
-	Versioned
+	V1
 	Source   string      `json:"source"`
 	Hour     hour.Hour   `json:"hour"`
 	Revision int         `json:"revision"`

@@ -45,7 +45,7 @@ type Cursor struct {
 // Bookmark is the metadata of a data partition's group offset. It repeats the offset, so that one
 // moved by another program is known.
 type Bookmark struct {
-	Versioned
+	V1
 	Position
 	// LeaderEpoch is that of the last batch read, or -1.
 	LeaderEpoch int32 `json:"leader_epoch"`
@@ -57,7 +57,7 @@ type Bookmark struct {
 // Cursors is the gate's view of what is committed, as of an offset in the commits topic. With the
 // commits after that offset it gives the true position of a partition whose group offset is lost.
 type Cursors struct {
-	Versioned
+	V1
 	Commits CommitsPosition `json:"commits"`
 	Cursors []Cursor        `json:"cursors"`
 }
@@ -72,14 +72,14 @@ type CommitsPosition struct {
 
 // Deployment is written once, into a new storage root.
 type Deployment struct {
-	Versioned
+	V1
 	Name      string `json:"name"`
 	ClusterID string `json:"kafka_cluster_id"`
 }
 
 // Origin is written once, when a source first starts.
 type Origin struct {
-	Versioned
+	V1
 	Created time.Time     `json:"created"`
 	Fields  config.Fields `json:"fields"`
 	Path    string        `json:"path"`

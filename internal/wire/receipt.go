@@ -12,7 +12,7 @@ import (
 
 // Receipt is what one loader has done for one hour.
 type Receipt struct {
-	Versioned
+	V1
 	Loader string    `json:"loader"`
 	Source string    `json:"source"`
 	Hour   hour.Hour `json:"hour"`

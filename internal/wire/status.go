@@ -9,7 +9,7 @@ import (
 // Status is what the gate knows that no manifest says. It is rewritten at least every
 // StatusHeartbeat, so an older one means that no gate is at work.
 type Status struct {
-	Versioned
+	V1
 	Source    string    `json:"source"`
 	UpdatedAt time.Time `json:"updated_at"`
 	// Time is the source's time; zero while a partition has yet to report.

@@ -7,24 +7,40 @@ import (
 	"fmt"
 )
 
-// Version is the version of every format in this package.
-const Version = 1
-
 // ErrVersion means that a later hourgate wrote the document.
 var ErrVersion = errors.New("which this hourgate cannot read: upgrade it")
 
-// Versioned is embedded in each stored document. It always writes Version, and reads no other.
-type Versioned struct {
-	Version version `json:"version"`
+// V1 and V2 give a stored document its version: each document embeds one of them. It is written
+// with that version, and is read from that version or any earlier one. Raise a document's version
+// only when an earlier release would misread it, since that release then refuses it.
+type (
+	V1 struct {
+		Version version[one] `json:"version"`
+	}
+	V2 struct {
+		Version version[two] `json:"version"`
+	}
+)
+
+type (
+	one struct{}
+	two struct{}
+)
+
+func (one) number() int { return 1 }
+func (two) number() int { return 2 }
+
+type version[Latest interface{ number() int }] struct{}
+
+func (version[Latest]) MarshalJSON() ([]byte, error) {
+	var latest Latest
+	return json.Marshal(latest.number())
 }
 
-type version struct{}
-
-func (version) MarshalJSON() ([]byte, error) { return json.Marshal(Version) }
-
-func (*version) UnmarshalJSON(data []byte) error {
+func (*version[Latest]) UnmarshalJSON(data []byte) error {
+	var latest Latest
 	var got int
-	if err := json.Unmarshal(data, &got); err != nil || got != Version {
+	if err := json.Unmarshal(data, &got); err != nil || got < 1 || got > latest.number() {
 		return fmt.Errorf("format version %.20s, %w", data, ErrVersion)
 	}
 	return nil

@@ -15,3 +15,15 @@ func TestALaterVersionIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestADocumentIsReadFromEveryEarlierVersion(t *testing.T) {
+	var document struct{ V2 }
+	for text, readable := range map[string]bool{`{"version":1}`: true, `{"version":2}`: true, `{"version":3}`: false, `{"version":0}`: false} {
+		if err := json.Unmarshal([]byte(text), &document); (err == nil) != readable {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	if data, err := json.Marshal(document); err != nil || string(data) != `{"version":2}` {
+		t.Errorf("wrote %s, %v", data, err)
+	}
+}

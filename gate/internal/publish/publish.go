@@ -32,7 +32,7 @@ type Publisher struct {
 
 // StoredBook is a book's file.
 type StoredBook struct {
-	wire.Versioned
+	wire.V1
 	Book *machine.Book `json:"book"`
 }
 
@@ -135,7 +135,7 @@ func (p Publisher) writeManifest(pub *machine.Publication) error {
 
 // report is the content of a checked flag.
 type report struct {
-	wire.Versioned
+	wire.V1
 	Verdict event.Verdict `json:"verdict"`
 	event.Data
 	Cause wire.Cause `json:"cause"`

@@ -26,7 +26,7 @@ const (
 
 // sharePlan is all that an executor is told. Only the binary that wrote it reads it.
 type sharePlan struct {
-	wire.Versioned
+	wire.V1
 	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
 	// User is who the launcher is to HDFS without Kerberos. An executor may run as another.

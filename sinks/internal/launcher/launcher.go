@@ -21,7 +21,7 @@ import (
 
 // Job is all that a launcher is told. It reads no configuration file, and never talks to Kafka.
 type Job struct {
-	wire.Versioned
+	wire.V1
 	// Loader is as configured. The launcher expands its variables.
 	Loader   config.Loader  `json:"loader"`
 	Fields   config.Fields  `json:"fields"`
@@ -71,7 +71,7 @@ type Watch struct {
 
 // reply tells a job's id, or its end.
 type reply struct {
-	wire.Versioned
+	wire.V1
 	JobID  string  `json:"job_id,omitempty"`
 	Result *Result `json:"result,omitempty"`
 	Error  string  `json:"error,omitempty"`

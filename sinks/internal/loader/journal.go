@@ -23,7 +23,7 @@ type journal struct {
 }
 
 type entry struct {
-	wire.Versioned
+	wire.V1
 	Number  int64         `json:"number"`
 	Receipt wire.Receipt  `json:"receipt"`
 	Events  []event.Event `json:"events,omitempty"`

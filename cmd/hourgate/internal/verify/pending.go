@@ -11,7 +11,7 @@ import (
 // pending is the part of the gate's checkpoint that names the files which no manifest lists yet.
 // A listing of staging would not do: there, an orphan looks like a committed segment.
 type pending struct {
-	wire.Versioned
+	wire.V1
 	State struct {
 		Hours map[hour.Hour]struct{ Staged, Quarantined []wire.File }
 		Stale []wire.File
