@@ -6,6 +6,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -25,7 +26,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 	}
 	m := &metrics{
 		records:     counter("hourgate_records_total", "Records that this instance has committed to segments."),
-		quarantined: counter("hourgate_quarantined_records_total", "Messages that this instance has put in quarantine."),
+		quarantined: role.QuarantineCounter(registry),
 		bytes:       counter("hourgate_segment_bytes_total", "Compressed bytes that this instance has committed."),
 		commits:     counter("hourgate_commits_total", "Commits of this instance."),
 		breaks:      counter("hourgate_offset_breaks_total", "Times that this instance found offsets deleted, truncated or begun again."),

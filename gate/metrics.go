@@ -42,6 +42,8 @@ type metrics struct {
 	env  *role.Env
 	span hour.Hour // How many hours count as recent.
 
+	quarantined prometheus.Counter
+
 	mutex      sync.Mutex
 	hours      *recentHours // Nil unless this instance is the owner.
 	partitions []wire.PartitionStatus
@@ -54,7 +56,7 @@ type recentHours struct {
 }
 
 func newMetrics(env *role.Env) *metrics {
-	m := &metrics{env: env, span: max(hour.Week, hour.In(env.Source.Readiness.ReopenWindow)) + 1}
+	m := &metrics{env: env, span: max(hour.Week, hour.In(env.Source.Readiness.ReopenWindow)) + 1, quarantined: role.QuarantineCounter(env.Metrics)}
 	env.Metrics.MustRegister(m)
 	return m
 }
@@ -85,13 +87,15 @@ func (m *metrics) show(hours *recentHours) {
 	m.hours, m.partitions = hours, nil
 }
 
-func (m *metrics) followed(partitions []wire.PartitionStatus) {
+func (m *metrics) Quarantined(records int64) { m.quarantined.Add(float64(records)) }
+
+func (m *metrics) Status(status *wire.Status) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.partitions = partitions
+	m.partitions = status.Partitions
 }
 
-func (m *metrics) published(manifest *wire.Manifest) {
+func (m *metrics) Published(manifest *wire.Manifest) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.hours != nil {

@@ -3,10 +3,22 @@ package gate
 
 import (
 	"context"
+	"errors"
+	"sync"
+	"time"
 
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/driver"
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/gate/internal/own"
+	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
 )
+
+// tick is how often the machine is stepped while commits and reports keep coming.
+const tick = 250 * time.Millisecond
 
 // Run judges the source whenever this instance owns it, until ctx ends. With env.Whole it returns
 // once every hour has its verdict.
@@ -19,4 +31,37 @@ func Run(ctx context.Context, env *role.Env) error {
 		defer metrics.disown()
 		env.Keep(ctx, role.Gate, "driver", func(ctx context.Context, task *role.Task) error { return drive(ctx, env, metrics, task) })
 	})
+}
+
+// drive is one term as the source's owner.
+func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task) error {
+	followed := importer.New(env.Kafka, env.Config, env.Source)
+	defer followed.Close()
+	var background sync.WaitGroup
+	defer background.Wait()
+	d, err := driver.Open(ctx, driver.Options{
+		Settings: machine.Settings{Source: env.Source, Names: env.Names, Origin: env.Origin, TakeOver: env.TakeOver, Whole: env.Whole},
+		Store:    env.Store, Kafka: brokers{Importer: followed, env: env}, Log: env.Log, Observer: metrics,
+		Now: time.Now, Tick: tick, Go: background.Go,
+		OwnChecks: func(ctx context.Context, m *wire.Manifest) []event.Check { return own.Run(ctx, env, m) },
+	})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := metrics.own(catalog.Catalog{Store: env.Store, Names: env.Names}); err != nil {
+		return err
+	}
+	for {
+		switch err := d.Turn(ctx); {
+		case ctx.Err() != nil && (err == nil || errors.Is(err, context.Canceled)):
+			return nil
+		case err != nil:
+			return err
+		case !env.Whole:
+			task.Show(d.Blocked())
+		case d.Finished():
+			return nil
+		}
+	}
 }

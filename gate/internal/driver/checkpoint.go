@@ -1,4 +1,4 @@
-package gate
+package driver
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -26,7 +25,7 @@ type checkpoint struct {
 }
 
 // carryOut decides, applies and announces, so that no event tells of what a crash could forget.
-func (d *driver) carryOut(ctx context.Context, plan *machine.Plan) error {
+func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	c := &checkpoint{Number: d.plans + 1, Commits: d.commits.Position(), State: d.machine.State(), Plan: plan}
 	data, err := json.Marshal(c)
 	if err != nil {
@@ -45,7 +44,7 @@ func (d *driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	return d.sweep()
 }
 
-func (d *driver) finish(ctx context.Context, c *checkpoint) error {
+func (d *Driver) finish(ctx context.Context, c *checkpoint) error {
 	if err := d.publisher.Apply(c.Plan); err != nil {
 		return err
 	}
@@ -53,7 +52,7 @@ func (d *driver) finish(ctx context.Context, c *checkpoint) error {
 		return err
 	}
 	if p := c.Plan.Publish; p != nil {
-		d.metrics.published(p.Manifest)
+		d.Observer.Published(p.Manifest)
 	}
 	if p := c.Plan.Publish; p != nil && !p.Manifest.PurgedAt.IsZero() {
 		d.Log.Info("hour purged", "hour", p.Manifest.Hour)
@@ -66,7 +65,7 @@ func (d *driver) finish(ctx context.Context, c *checkpoint) error {
 }
 
 // finishLastPlan returns an empty checkpoint for a new source.
-func (d *driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
+func (d *Driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
 	c, err := store.Load[checkpoint](d.Store, d.Names.Checkpoint())
 	if err != nil {
 		return nil, err
@@ -88,11 +87,11 @@ func (d *driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
 }
 
 // sweep deletes what the checkpoint has made useless for good, so a paused owner may do it too.
-func (d *driver) sweep() error {
-	if time.Since(d.sweptAt) < d.Source.Readiness.IdleAfter {
+func (d *Driver) sweep() error {
+	if d.Now().Sub(d.sweptAt) < d.Source.Readiness.IdleAfter {
 		return nil
 	}
-	d.sweptAt = time.Now()
+	d.sweptAt = d.Now()
 	staged, err := d.world.Staged()
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package gate
+package driver
 
 import (
 	"context"
@@ -12,28 +12,25 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/publish"
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/importer"
-	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // world answers the machine's questions from storage and Kafka, for as long as ctx lasts.
 type world struct {
-	ctx      context.Context
-	env      *role.Env
-	importer *importer.Importer // Asked only if the source follows one.
+	*Options
+	ctx context.Context
 
 	history     map[hour.Hour]event.Stats
 	historyFile fs.FileInfo
 }
 
 func (w *world) catalog() catalog.Catalog {
-	return catalog.Catalog{Store: w.env.Store, Names: w.env.Names}
+	return catalog.Catalog{Store: w.Store, Names: w.Names}
 }
 
 func (w *world) Book(h hour.Hour) (*machine.Book, error) {
-	stored, err := store.Load[publish.StoredBook](w.env.Store, w.env.Names.Book(h))
+	stored, err := store.Load[publish.StoredBook](w.Store, w.Names.Book(h))
 	if stored == nil {
 		return nil, err
 	}
@@ -44,7 +41,7 @@ func (w *world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog
 
 // Imported parses the history again only when its file has changed: it may hold years.
 func (w *world) Imported(h hour.Hour) (*event.Stats, error) {
-	file, err := w.env.Store.Stat(w.env.Names.History())
+	file, err := w.Store.Stat(w.Names.History())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -71,7 +68,7 @@ func (w *world) Ready(first, last hour.Hour) (hours []hour.Hour, err error) {
 }
 
 func (w *world) Staged() (map[string]int64, error) {
-	files, err := store.ListOrNone(w.env.Store, w.env.Names.Staging())
+	files, err := store.ListOrNone(w.Store, w.Names.Staging())
 	sizes := make(map[string]int64, len(files))
 	for _, f := range files {
 		sizes[f.Name()] = f.Size()
@@ -79,26 +76,19 @@ func (w *world) Staged() (map[string]int64, error) {
 	return sizes, err
 }
 
-func (w *world) Ends() ([]wire.Cursor, error) {
-	logs, err := w.env.Kafka.Logs(w.ctx, w.env.Source.Topics...)
-	ends := make([]wire.Cursor, len(logs))
-	for i, log := range logs {
-		ends[i] = wire.Cursor{Partition: log.Partition, Position: wire.Position{TopicID: log.TopicID, Offset: log.End}}
-	}
-	return ends, err
-}
+func (w *world) Ends() ([]wire.Cursor, error) { return w.Kafka.Ends(w.ctx, w.Source.Topics) }
 
-func (w *world) Landed() (map[wire.Partition]wire.Landed, error) { return w.importer.Landed(w.ctx) }
+func (w *world) Landed() (map[wire.Partition]wire.Landed, error) { return w.Kafka.Landed(w.ctx) }
 
 // Found passes over the names that Hadoop's readers do.
 func (w *world) Found(h hour.Hour) (files []wire.File, err error) {
-	entries, err := store.ListOrNone(w.env.Store, w.env.Names.Raw(h))
+	entries, err := store.ListOrNone(w.Store, w.Names.Raw(h))
 	for _, e := range entries {
-		if name := path.Join(w.env.Names.Raw(h), e.Name()); !e.IsDir() && strings.IndexAny(e.Name(), "_.") != 0 {
+		if name := path.Join(w.Names.Raw(h), e.Name()); !e.IsDir() && strings.IndexAny(e.Name(), "_.") != 0 {
 			files = append(files, wire.File{Path: w.URL(name), Name: name, Bytes: e.Size(), Foreign: true})
 		}
 	}
 	return files, err
 }
 
-func (w *world) URL(name string) string { return w.env.Store.URL(name) }
+func (w *world) URL(name string) string { return w.Store.URL(name) }

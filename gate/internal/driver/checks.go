@@ -1,15 +1,12 @@
-package gate
+package driver
 
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/gate/internal/own"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/role"
 )
 
 // maxChecking is how many hours run their own checks at once, so that one that hangs holds no other.
@@ -17,10 +14,8 @@ const maxChecking = 4
 
 // checks runs the user's own checks beside the driver.
 type checks struct {
+	*Options
 	ctx      context.Context
-	cancel   context.CancelFunc
-	env      *role.Env
-	workers  sync.WaitGroup
 	running  map[hour.Hour]bool
 	finished chan checked
 }
@@ -31,10 +26,8 @@ type checked struct {
 	results  []event.Check
 }
 
-func startChecks(ctx context.Context, env *role.Env) *checks {
-	c := &checks{env: env, running: map[hour.Hour]bool{}, finished: make(chan checked, maxChecking)}
-	c.ctx, c.cancel = context.WithCancel(ctx)
-	return c
+func newChecks(ctx context.Context, o *Options) *checks {
+	return &checks{Options: o, ctx: ctx, running: map[hour.Hour]bool{}, finished: make(chan checked, maxChecking)}
 }
 
 // exchange hands the machine the results that are in, and starts the checks that it waits for.
@@ -56,17 +49,12 @@ func (c *checks) exchange(m *machine.Machine, w *world) error {
 			return fmt.Errorf("the manifest of %s is missing", h)
 		}
 		c.running[h] = true
-		c.workers.Go(func() {
+		c.Go(func() {
 			// A check that was cut short has no result: the next owner runs it again.
-			if results := own.Run(c.ctx, c.env, manifest); c.ctx.Err() == nil {
+			if results := c.OwnChecks(c.ctx, manifest); c.ctx.Err() == nil {
 				c.finished <- checked{hour: h, revision: manifest.Revision, results: results}
 			}
 		})
 	}
 	return nil
-}
-
-func (c *checks) stop() {
-	c.cancel()
-	c.workers.Wait()
 }

@@ -1,6 +1,7 @@
-package gate
+package driver
 
 import (
+	"context"
 	"reflect"
 	"time"
 
@@ -15,7 +16,7 @@ type statusFile struct {
 
 // writeStatus rewrites the status soon after what it waits for changes, and otherwise now and then,
 // since each write is several calls to the namenode.
-func (d *driver) writeStatus(now time.Time) error {
+func (d *Driver) writeStatus(now time.Time) error {
 	age := now.Sub(d.status.UpdatedAt)
 	if age < min(5*time.Second, d.Source.Readiness.IdleAfter/4) && d.status.plans == d.plans {
 		return nil
@@ -24,7 +25,7 @@ func (d *driver) writeStatus(now time.Time) error {
 	if err != nil {
 		return err
 	}
-	d.metrics.followed(status.Partitions)
+	d.Observer.Status(status)
 	last := d.status.Status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
 		reflect.DeepEqual(status.Problems, last.Problems) && reflect.DeepEqual(status.Notices, last.Notices)
@@ -37,12 +38,15 @@ func (d *driver) writeStatus(now time.Time) error {
 
 // showFailure tries to put an error where `status` shows it. If that fails, the status grows stale,
 // which shows too.
-func (d *driver) showFailure(cause error) {
+func (d *Driver) showFailure(ctx context.Context, cause error) {
+	if ctx.Err() != nil {
+		return
+	}
 	status := d.status.Status
 	if stored, _ := d.world.catalog().Status(); stored != nil {
 		status = *stored
 	}
-	status.Source, status.UpdatedAt = d.Source.Name, time.Now().UTC()
+	status.Source, status.UpdatedAt = d.Source.Name, d.Now().UTC()
 	status.Problems = []string{"the gate is failing: " + cause.Error()}
 	_ = d.fence.Put(d.Names.Status(), wire.Marshal(status))
 }

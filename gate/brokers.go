@@ -1,0 +1,33 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/hourgate/hourgate/gate/internal/driver"
+	"github.com/hourgate/hourgate/internal/importer"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// brokers is the real Kafka, as one source's driver needs it.
+type brokers struct {
+	*importer.Importer
+	env *role.Env
+}
+
+func (b brokers) NewAnnouncer(ctx context.Context) (driver.Announcer, error) {
+	return b.env.Kafka.NewAnnouncer(ctx, b.env.Names, role.Gate)
+}
+
+func (b brokers) ReadCommits(ctx context.Context, from wire.CommitsPosition) (driver.Commits, error) {
+	return b.env.Kafka.ReadCommits(ctx, b.env.Names.CommitsTopic(), from)
+}
+
+func (b brokers) Ends(ctx context.Context, topics []string) ([]wire.Cursor, error) {
+	logs, err := b.env.Kafka.Logs(ctx, topics...)
+	ends := make([]wire.Cursor, len(logs))
+	for i, log := range logs {
+		ends[i] = wire.Cursor{Partition: log.Partition, Position: wire.Position{TopicID: log.TopicID, Offset: log.End}}
+	}
+	return ends, err
+}
