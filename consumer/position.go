@@ -71,23 +71,13 @@ func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
 			at.Position = c.Position
 		}
 	}
-	commits, err := w.Kafka.ReadCommits(ctx, w.Names.CommitsTopic(), stored.Commits)
-	if err != nil {
-		return at, err
-	}
-	defer commits.Close()
-	for end := commits.End(); commits.Position().Offset < end; {
-		err := commits.Fetch(ctx, fetchWait, func(m *wire.Message) error {
-			if c := m.Commit; c != nil && c.Partition == w.partition && c.From == at.Position {
-				at.Position, at.Time, at.At = c.To, c.Time, c.At.Unix()
-			}
-			return nil
-		})
-		if err != nil {
-			return at, err
+	err = w.Kafka.Messages(ctx, w.Names.CommitsTopic(), stored.Commits, func(m *wire.Message) error {
+		if c := m.Commit; c != nil && c.Partition == w.partition && c.From == at.Position {
+			at.Position, at.Time, at.At = c.To, c.Time, c.At.Unix()
 		}
-	}
-	return at, nil
+		return nil
+	})
+	return at, err
 }
 
 // checkMark lets an idle worker notice that `resync`, or a paused owner, has moved its mark.

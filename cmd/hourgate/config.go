@@ -1,18 +1,15 @@
 package main
 
 import (
-	"context"
 	"fmt"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/api"
-	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/importer"
-	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -32,7 +29,11 @@ func configCommand(g *globals) *cobra.Command {
 			return err
 		}
 		if *connect {
-			if err := tryConnections(cmd.Context(), cfg); err != nil {
+			log, err := g.logger(slog.LevelWarn)
+			if err != nil {
+				return err
+			}
+			if err := daemon.Check(cmd.Context(), cfg, log); err != nil {
 				return err
 			}
 		}
@@ -49,29 +50,4 @@ func configCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Work with the configuration", RunE: needSubcommand}
 	cmd.AddCommand(check)
 	return cmd
-}
-
-// tryConnections makes no topic, and does not claim the root.
-func tryConnections(ctx context.Context, cfg *config.Config) error {
-	cluster, err := kafka.Connect(ctx, cfg.Kafka)
-	if err != nil {
-		return err
-	}
-	defer cluster.Close()
-	for _, source := range cfg.Sources {
-		_, err := cluster.Logs(ctx, source.Topics...)
-		if err == nil && source.Follow != nil {
-			followed := importer.New(cluster, cfg, &source)
-			_, err = followed.Landed(ctx)
-			followed.Close()
-		}
-		if err != nil {
-			return fmt.Errorf("source %s: %w", source.Name, err)
-		}
-	}
-	s, err := store.Open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
-	if err != nil {
-		return err
-	}
-	return s.Close()
 }

@@ -16,10 +16,14 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // callTimeout bounds every call, with its retries. Callers that must go on start again.
 const callTimeout = 20 * time.Second
+
+// Forever is the retention of a topic whose records never expire.
+const Forever = -time.Millisecond
 
 // ErrNoTopic means that a topic does not exist.
 var ErrNoTopic = errors.New("does not exist")
@@ -31,11 +35,12 @@ type Cluster struct {
 	client       *kgo.Client
 	decompressor kgo.Decompressor
 	kerberos     *kerberosLogin // Nil with any other mechanism.
+	guard        func(context.Context) error
 }
 
 // Connect returns once a broker has answered.
 func Connect(ctx context.Context, cfg config.Kafka) (*Cluster, error) {
-	c := &Cluster{config: cfg, options: []kgo.Opt{
+	c := &Cluster{config: cfg, guard: func(context.Context) error { return nil }, options: []kgo.Opt{
 		kgo.SeedBrokers(cfg.Brokers...),
 		kgo.ClientID("hourgate"),
 		kgo.DialTimeout(dialTimeout),
@@ -61,6 +66,14 @@ func Connect(ctx context.Context, cfg config.Kafka) (*Cluster, error) {
 		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", strings.Join(cfg.Brokers, ","), err)
 	}
 	return c, nil
+}
+
+// Guarded returns a view of the cluster that claims no transactional id, and commits no transaction,
+// unless guard returns nil just before. It shares the cluster's connections, and needs no Close.
+func (c *Cluster) Guarded(guard func(context.Context) error) *Cluster {
+	view := *c
+	view.guard = guard
+	return &view
 }
 
 // NewClient returns a client with the cluster's address and credentials.
@@ -89,6 +102,33 @@ func (c *Cluster) Send(ctx context.Context, records ...*kgo.Record) error {
 		return fmt.Errorf("write to %s: %w", records[0].Topic, err)
 	}
 	return nil
+}
+
+// Append writes one record outside any transaction.
+func (c *Cluster) Append(ctx context.Context, topic string, key, value []byte) error {
+	return c.Send(ctx, &kgo.Record{Topic: topic, Key: key, Value: value})
+}
+
+// Tell writes a message that fits in one record to a commits topic, outside any transaction.
+func (c *Cluster) Tell(ctx context.Context, topic string, m *wire.Message) error {
+	records, err := Records(topic, m)
+	if err != nil {
+		return err
+	}
+	return c.Send(ctx, records...)
+}
+
+// Messages passes the messages of a commits topic to visit, from a position to the topic's present end.
+func (c *Cluster) Messages(ctx context.Context, topic string, from wire.CommitsPosition, visit func(*wire.Message) error) error {
+	commits, err := c.ReadCommits(ctx, topic, from)
+	if err != nil {
+		return err
+	}
+	defer commits.Close()
+	for end := commits.End(); commits.Position().Offset < end && err == nil; {
+		err = commits.Fetch(ctx, 500*time.Millisecond, visit)
+	}
+	return err
 }
 
 // ID returns the cluster's id.

@@ -34,14 +34,22 @@ func (c *Cluster) Marks(ctx context.Context, group string, topics []string) (map
 	return marks, nil
 }
 
-// HasMembers reports whether any consumer is in a group. Unlike a description, the list has groups
-// of every protocol.
-func (c *Cluster) HasMembers(ctx context.Context, group string) (bool, error) {
+// ActiveGroups returns the consumer groups that have members. Unlike a description, the list has
+// groups of every protocol.
+func (c *Cluster) ActiveGroups(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	groups, err := kadm.NewClient(c.client).ListGroups(ctx)
 	if err != nil {
-		return false, fmt.Errorf("list the consumer groups: %w", err)
+		return nil, fmt.Errorf("list the consumer groups: %w", err)
 	}
-	return !slices.Contains([]string{"", "Empty", "Dead"}, groups[group].State), nil
+	return slices.DeleteFunc(groups.Groups(), func(name string) bool {
+		return slices.Contains([]string{"", "Empty", "Dead"}, groups[name].State)
+	}), nil
+}
+
+// HasMembers reports whether any consumer is in a group.
+func (c *Cluster) HasMembers(ctx context.Context, group string) (bool, error) {
+	active, err := c.ActiveGroups(ctx)
+	return slices.Contains(active, group), err
 }

@@ -30,6 +30,7 @@ type Transactor struct {
 	id, group string
 	partition wire.Partition
 	mark      Mark // As last read or written.
+	guard     func(context.Context) error
 	closing   sync.Once
 }
 
@@ -41,7 +42,10 @@ type Mark struct {
 
 // Claim fences the earlier holders, and returns the mark that they left, or nil.
 func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*Transactor, *Mark, error) {
-	t := &Transactor{id: fmt.Sprintf("%s.%s.%d", group, p.Topic, p.Number), group: group, partition: p}
+	if err := c.guard(ctx); err != nil {
+		return nil, nil, err
+	}
+	t := &Transactor{id: fmt.Sprintf("%s.%s.%d", group, p.Topic, p.Number), group: group, partition: p, guard: c.guard}
 	// Later versions of the request depend on the cluster's transaction protocol.
 	versions := kversion.Stable()
 	versions.SetMaxKeyVersion(kmsg.TxnOffsetCommit.Int16(), 4)
@@ -74,6 +78,9 @@ func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*T
 func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Record) error {
 	if len(records) == 0 {
 		return errors.New("a transaction with no record would commit nothing")
+	}
+	if err := t.guard(ctx); err != nil {
+		return err
 	}
 	err := t.bounded(ctx, func(ctx context.Context) error {
 		if err := t.client.BeginTransaction(); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
@@ -16,36 +17,43 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// settleWhoLands fills in env.TakeOver, and refuses any change of `follow` that would lose or double
-// records. A source goes only one way: from following, through a take-over, to landing.
-func settleWhoLands(ctx context.Context, env *role.Env) (err error) {
-	if env.TakeOver, err = stored[wire.TakeOver](env.Store, env.Names.TakeOver()); err != nil {
-		return err
+// checkFollow returns the take-over, if there has been one, and refuses any change of `follow` that
+// would lose or double records. A source goes only one way: from following, through a take-over, to landing.
+func (d *Deployment) checkFollow(source *config.Source, origin *wire.Origin) (*wire.TakeOver, error) {
+	takeOver, err := readEither[wire.TakeOver](d.Store, d.names(source.Name).TakeOver())
+	if err != nil {
+		return nil, err
 	}
-	switch follow := env.Source.Follow; {
-	case !env.Origin.Follows && follow != nil:
-		return errors.New("it lands its own files, so it cannot follow another importer: delete follow, or give the source a new name")
-	case env.TakeOver != nil && follow != nil && !follow.TakeOver:
-		return fmt.Errorf("it took over from %s at %s, and cannot follow again: delete follow", env.TakeOver.Importer, env.TakeOver.At.Format(time.RFC3339))
-	case !env.Origin.Follows || env.TakeOver != nil:
-		return nil
-	case follow == nil:
-		return errors.New("it has followed another importer, and must know where that one stopped: restore follow, and add take_over: true to land the files")
-	case !follow.TakeOver:
-		return nil
+	switch follow := source.Follow; {
+	case !origin.Follows && follow != nil:
+		return nil, errors.New("it lands its own files, so it cannot follow another importer: delete follow, or give the source a new name")
+	case takeOver != nil && follow != nil && !follow.TakeOver:
+		return nil, fmt.Errorf("it took over from %s at %s, and cannot follow again: delete follow", takeOver.Importer, takeOver.At.Format(time.RFC3339))
+	case origin.Follows && takeOver == nil && follow == nil:
+		return nil, errors.New("it has followed another importer, and must know where that one stopped: restore follow, and add take_over: true to land the files")
 	}
-	takeOver, err := planTakeOver(ctx, env)
+	return takeOver, nil
+}
+
+func takeOverIsDue(env *role.Env) bool {
+	return env.TakeOver == nil && env.Source.Follow != nil && env.Source.Follow.TakeOver
+}
+
+// takeOver fills in env.TakeOver.
+func takeOver(ctx context.Context, env *role.Env) error {
+	plan, err := planTakeOver(ctx, env)
 	if err != nil {
 		// Another instance may have taken over meanwhile, and moved on.
-		if env.TakeOver, _ = stored[wire.TakeOver](env.Store, env.Names.TakeOver()); env.TakeOver != nil {
+		if env.TakeOver, _ = readEither[wire.TakeOver](env.Store, env.Names.TakeOver()); env.TakeOver != nil {
 			return nil
 		}
 		return fmt.Errorf("cannot take over from %s: %w", env.Source.Follow, err)
 	}
-	if env.TakeOver, err = once(env.Store, env.Names.TakeOver(), takeOver); err == nil {
-		env.Log.Info("took over", "importer", env.TakeOver.Importer, "from", env.TakeOver.From)
+	if env.TakeOver, err = once(env.Store, env.Names.TakeOver(), plan); err != nil {
+		return err
 	}
-	return err
+	env.Log.Info("took over", "importer", env.TakeOver.Importer, "from", env.TakeOver.From)
+	return keepBoth(env.Store, env.Names.TakeOver(), env.TakeOver)
 }
 
 func planTakeOver(ctx context.Context, env *role.Env) (*wire.TakeOver, error) {

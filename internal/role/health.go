@@ -98,6 +98,25 @@ func (e *Env) Keep(ctx context.Context, role, name string, attempt func(context.
 	}
 }
 
+// Retry is for work that is done once. It shows a first failure at once, if there has been one, and
+// returns a function that runs attempt until it succeeds. That function reports false if ctx ended first.
+func (e *Env) Retry(role, name string, failure error) func(ctx context.Context, attempt func() error) bool {
+	t := e.newTask(role, name)
+	t.set(failure)
+	return func(ctx context.Context, attempt func() error) bool {
+		defer t.end()
+		for ctx.Err() == nil {
+			if err := attempt(); err == nil {
+				t.set(nil)
+				return true
+			} else if ctx.Err() == nil {
+				t.Failed(ctx, err)
+			}
+		}
+		return false
+	}
+}
+
 // Share is Cluster.Share with the role's group, whose trouble shows as a failing task.
 func (e *Env) Share(ctx context.Context, role string, topics []string, work func(context.Context, wire.Partition)) error {
 	t := e.newTask(role, "group")

@@ -77,6 +77,25 @@ type Deployment struct {
 	ClusterID string `json:"kafka_cluster_id"`
 }
 
+// Claim is a record of the root topic. It gives the deployment's state in Kafka to the storage root
+// that holds ID. It counts only if it is the first, or Previous is the ID of the last that counted, so
+// of two claims made at once exactly one wins.
+type Claim struct {
+	V1
+	ID       string    `json:"id"`
+	Previous string    `json:"previous,omitempty"`
+	At       time.Time `json:"at"`
+	Location
+}
+
+// Location tells a storage root from a copy of it.
+type Location struct {
+	URL string `json:"root"`
+	// Inode is that of the folder with hourgate's state, or 0 if the file system has none. It differs
+	// in a copy that has the same path on another host.
+	Inode uint64 `json:"inode,omitempty"`
+}
+
 // Origin is written once, when a source first starts.
 type Origin struct {
 	V1

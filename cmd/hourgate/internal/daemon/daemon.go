@@ -3,10 +3,12 @@ package daemon
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"slices"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -43,10 +45,13 @@ type Daemon struct {
 	webConfigFile string
 	log           *slog.Logger
 
-	webhooks *role.Env
+	deployment *prepare.Deployment
+	failures   []error // Why each of Envs did not start in Open, or nil.
+	webhooks   *role.Env
 }
 
-// Open connects, and readies the topics and the storage root for every source.
+// Open connects, and readies the topics and the storage root for every source. It fails if the root is
+// refused or no source can start. Run goes on trying the sources that did not.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
 	d := &Daemon{Metrics: prometheus.NewRegistry(), webConfigFile: cfg.HTTP.WebConfigFile, log: log}
 	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -58,47 +63,91 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 		d.Kafka.Close()
 		return nil, err
 	}
+	d.deployment = &prepare.Deployment{Config: cfg, Kafka: d.Kafka, Store: d.Store, Log: log}
+	if err := d.deployment.Claim(ctx); err != nil {
+		d.Close()
+		return nil, err
+	}
 	d.webhooks = &role.Env{Config: cfg, Kafka: d.Kafka, Health: &d.Health, Log: log, Metrics: d.Metrics}
 	for i := range cfg.Sources {
 		source := &cfg.Sources[i]
 		env := &role.Env{
 			Config: cfg, Source: source, Names: layout.For(cfg.Name, source),
-			Store: d.Store, Kafka: d.Kafka, Health: &d.Health, Log: log.With("source", source.Name),
+			Store: d.Store, Kafka: d.Kafka.Guarded(d.deployment.Guard), Health: &d.Health, Log: log.With("source", source.Name),
 			Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"source": source.Name}, d.Metrics),
-		}
-		if err := prepare.Source(ctx, env); err != nil {
-			d.Close()
-			return nil, err
 		}
 		d.Envs = append(d.Envs, env)
 	}
+	d.failures = make([]error, len(d.Envs))
+	var starting sync.WaitGroup
+	for i, env := range d.Envs {
+		starting.Go(func() { d.failures[i] = d.deployment.Start(ctx, env) })
+	}
+	starting.Wait()
+	if !slices.Contains(d.failures, nil) {
+		d.Close()
+		return nil, d.whyNotStarted()
+	}
 	return d, nil
+}
+
+func (d *Daemon) whyNotStarted() (err error) {
+	for i, env := range d.Envs {
+		err = errors.Join(err, prepare.OfSource(env.Source, d.failures[i]))
+	}
+	return err
 }
 
 // Run runs some of Roles for every source, and serves HTTP on the listener. After ctx ends it returns
 // once they have committed and left.
 func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
+	for i, env := range d.Envs {
+		started, retry := d.failures[i] == nil, env.Retry(prepare.Role, "start", d.failures[i])
+		start := func() error {
+			if !started {
+				if err := d.deployment.Start(ctx, env); err != nil {
+					d.deployment.ShowFailure(ctx, env, err)
+					return err
+				}
+			}
+			err := prepare.List(ctx, env)
+			started = err == nil
+			return err
+		}
+		group.Go(func() error {
+			if !retry(ctx, start) {
+				return nil
+			}
+			return d.runSource(ctx, roles, env)
+		})
+	}
 	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Envs: d.Envs, Kafka: d.Kafka})
 	group.Go(func() error { return api.Serve(ctx, listener, handler, d.webConfigFile, d.log) })
-	for _, env := range d.Envs {
-		group.Go(func() error {
-			prepare.Watch(ctx, env)
-			return nil
-		})
-		for _, name := range Roles {
-			if slices.Contains(roles, name) {
-				group.Go(func() error { return runRole(ctx, name, env) })
-			}
+	group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks, slices.Contains(roles, role.Sinks)) })
+	return group.Wait()
+}
+
+func (d *Daemon) runSource(ctx context.Context, roles []string, env *role.Env) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		d.deployment.Watch(ctx, env)
+		return nil
+	})
+	for _, name := range Roles {
+		if slices.Contains(roles, name) {
+			group.Go(func() error { return runRole(ctx, name, env) })
 		}
 	}
-	group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks, slices.Contains(roles, role.Sinks)) })
 	return group.Wait()
 }
 
 // RunWhole takes topics that already hold all their input through each role in turn, and tells
 // starting which is next.
 func (d *Daemon) RunWhole(ctx context.Context, starting func(role string)) error {
+	if err := d.whyNotStarted(); err != nil {
+		return err
+	}
 	for _, env := range d.Envs {
 		env.Whole = true
 		for _, name := range Roles {

@@ -1,0 +1,61 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+// ErrCompacted means that the brokers may delete records from the middle of a topic.
+var ErrCompacted = errors.New("so the brokers delete records that share a key: set cleanup.policy=delete, or read another topic")
+
+// ErrSettingsHidden means that the ACLs do not allow reading a topic's settings.
+var ErrSettingsHidden = errors.New("the ACLs do not allow DescribeConfigs on it")
+
+// Topics returns the names of all the topics that the ACLs let us see.
+func (c *Cluster) Topics(ctx context.Context) (names []string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	response, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, c.client)
+	if err != nil {
+		return nil, fmt.Errorf("list the topics: %w", err)
+	}
+	for _, t := range response.Topics {
+		if t.Topic != nil {
+			names = append(names, *t.Topic)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// RefuseCompacted returns ErrCompacted if a topic's cleanup.policy includes compact.
+func (c *Cluster) RefuseCompacted(ctx context.Context, topic string) error {
+	const key = "cleanup.policy"
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	request.Resources = []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic, ConfigNames: []string{key}}}
+	response, err := request.RequestWith(ctx, c.client)
+	if err != nil {
+		return fmt.Errorf("read the settings of topic %s: %w", topic, err)
+	}
+	for _, resource := range response.Resources {
+		if err := kerr.ErrorForCode(resource.ErrorCode); errors.Is(err, kerr.TopicAuthorizationFailed) || errors.Is(err, kerr.ClusterAuthorizationFailed) {
+			return fmt.Errorf("cannot read the %s of topic %s: %w", key, topic, ErrSettingsHidden)
+		} else if err != nil {
+			return fmt.Errorf("read the settings of topic %s: %w", topic, err)
+		}
+		for _, setting := range resource.Configs {
+			if setting.Name == key && setting.Value != nil && strings.Contains(*setting.Value, "compact") {
+				return fmt.Errorf("topic %s has %s=%s, %w", topic, key, *setting.Value, ErrCompacted)
+			}
+		}
+	}
+	return nil
+}
