@@ -45,6 +45,9 @@ type Data struct {
 	Manifest    string   `json:"manifest"`
 	SilentHosts []string `json:"silent_hosts"`
 	Stats       Stats    `json:"stats"`
+	// Quarantined counts the messages that the manifest lists in quarantine: the hour's malformed ones,
+	// and records that came too late for their own hours while this one was open.
+	Quarantined int64 `json:"quarantined,omitempty"`
 	// Checks is empty in PartitionReady.
 	Checks []Check `json:"checks"`
 

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"errors"
 	"maps"
 	"strconv"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -67,10 +69,10 @@ func (m *metrics) own(c catalog.Catalog) error {
 		return err
 	}
 	hours := &recentHours{good: map[hour.Hour]bool{}}
-	for i, e := range entries {
-		if err := hours.read(c, e.Hour, e.Revision); err != nil && i == len(entries)-1 {
+	for _, e := range entries {
+		if err := hours.read(c, e.Hour, e.Revision); err != nil && !errors.Is(err, store.ErrDamaged) {
 			return err
-		} else if err != nil { // One damaged manifest of the past must not stop the gate.
+		} else if err != nil { // A damaged manifest must not stop the gate.
 			m.env.Log.Warn("hour left out of the metrics", "hour", e.Hour, "error", err)
 		}
 	}

@@ -28,8 +28,9 @@ func (g Gap) before(second int64) int64 {
 	return min(int64(passed*float64(g.Count()+1)), g.Count())
 }
 
-// gaps visits what is missing from each of a stream's runs.
-func (h *history) gaps(s *stream, visit func(Gap)) {
+// gaps visits what is missing from each of a stream's runs. It tells filled how many more numbers of
+// a gap are those of rows that landed in other hours.
+func (h *history) gaps(s *stream, visit, filled func(Gap)) {
 	var byMinute map[int64]spans
 	report := func(first, last uint64, from, to int64) {
 		layers := []spans{s.loose}
@@ -49,7 +50,14 @@ func (h *history) gaps(s *stream, visit func(Gap)) {
 			}
 		}
 		without(first, last, layers, func(first, last uint64) {
-			visit(Gap{Host: h.host, Process: s.process, First: first, Last: last, From: from, To: to})
+			seen := last - first + 1
+			without(first, last, []spans{s.elsewhere}, func(first, last uint64) {
+				seen -= last - first + 1
+				visit(Gap{Host: h.host, Process: s.process, First: first, Last: last, From: from, To: to})
+			})
+			if seen > 0 {
+				filled(Gap{First: 1, Last: seen, From: from, To: to})
+			}
 		})
 	}
 	for _, r := range s.runs {

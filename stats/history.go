@@ -17,14 +17,17 @@ type stream struct {
 	minutes []*minute // Sorted. They may belong to a Sets, and are not to be changed.
 	runs    []*run
 	loose   spans // Seen, but in no run: they fill gaps and make none.
+	// elsewhere is the numbers of rows with no time that landed in other hours. They fill gaps too.
+	elsewhere spans
 
 	tooManyRuns bool // It then has none.
 }
 
+// newHistory takes the hour's own sets first.
 func newHistory(host string, sets []*Sets) *history {
 	h := &history{host: host}
 	byProcess := map[string]*stream{}
-	for _, s := range sets {
+	for i, s := range sets {
 		for _, series := range s.hosts[host] {
 			st := byProcess[series.process]
 			if st == nil {
@@ -33,8 +36,12 @@ func newHistory(host string, sets []*Sets) *history {
 				h.streams = append(h.streams, st)
 			}
 			st.minutes = append(st.minutes, series.minutes...)
+			untimed := &st.loose
+			if i > 0 {
+				untimed = &st.elsewhere
+			}
 			for first, last := range series.untimed.ranges() {
-				st.loose = append(st.loose, span{first: first, last: last})
+				*untimed = append(*untimed, span{first: first, last: last})
 			}
 		}
 	}
@@ -42,7 +49,7 @@ func newHistory(host string, sets []*Sets) *history {
 	for _, st := range h.streams {
 		st.minutes = oneOfEach(st.minutes)
 		st.findRuns()
-		st.loose = st.loose.coalesced()
+		st.loose, st.elsewhere = st.loose.coalesced(), st.elsewhere.coalesced()
 	}
 	return h
 }

@@ -29,6 +29,9 @@ type Row struct {
 	CountRestarts  int64
 	// CountUnusable is the rows that lack a time, a number or both.
 	CountUnusable int64
+	// CountElsewhere is the rows whose numbers belong in this hour, but which had no usable time and
+	// landed in another.
+	CountElsewhere int64 `json:"-"`
 	// TooManyRuns says that the gaps and restarts are unknown.
 	TooManyRuns bool `json:"-"`
 }
@@ -40,7 +43,7 @@ func width(first, last uint64) int64 { return int64(min(last-first, arith.MaxCou
 //
 // own holds the hour's rows. around holds what is known of the host before and after: at least the
 // nearest hour on each side in which it has records. A process with no rows in the hour has a row
-// only if some of its missing numbers fall there.
+// only if some of its numbers that are missing, or that landed elsewhere, fall there.
 func Measure(host string, start int64, own *Sets, around []*Sets, visit func(Gap)) []Row {
 	h := newHistory(host, append([]*Sets{own}, around...))
 	var rows []Row
@@ -57,11 +60,11 @@ func Measure(host string, start int64, own *Sets, around []*Sets, visit func(Gap
 		h.gaps(s, func(g Gap) {
 			row.CountMissing = arith.Sum(row.CountMissing, g.Between(start, start+3600))
 			visit(g)
-		})
+		}, func(g Gap) { row.CountElsewhere += g.Between(start, start+3600) })
 		row.PercentMissing = arith.Percent(row.CountMissing, row.CountUnique+row.CountMissing)
 		rows = append(rows, row)
 	}
-	return slices.DeleteFunc(rows, func(r Row) bool { return r.CountActual == 0 && r.CountMissing == 0 })
+	return slices.DeleteFunc(rows, func(r Row) bool { return r.CountActual == 0 && r.CountMissing == 0 && r.CountElsewhere == 0 })
 }
 
 func (e *Series) classic(row *Row) {

@@ -47,6 +47,7 @@ func rulingCommands(g *globals) []*cobra.Command {
 		rulingCommand(g, wire.Accept, "Make an hour good in spite of its checks"),
 		rulingCommand(g, wire.Reject, "Make an hour bad in spite of its checks"),
 		rulingCommand(g, wire.Recheck, "Run an hour's checks again, and drop any accept or reject"),
+		rulingCommand(g, wire.Close, "Stop waiting for the oldest open hour, and judge it as it stands"),
 	}
 }
 

@@ -2,6 +2,8 @@
 package catalog
 
 import (
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -41,21 +43,35 @@ func Stale(status *wire.Status) bool {
 
 // Manifest returns nil if there is no such revision.
 func (c Catalog) Manifest(h hour.Hour, revision int) (*wire.Manifest, error) {
-	return store.Load[wire.Manifest](c.Store, c.Names.Manifest(h, revision))
+	name := c.Names.Manifest(h, revision)
+	m, err := store.Load[wire.Manifest](c.Store, name)
+	if m != nil && (m.Hour != h || m.Revision != revision) {
+		m, err = nil, fmt.Errorf("read %s: %w: it is not the manifest of that revision", c.Store.URL(name), store.ErrDamaged)
+	}
+	if errors.Is(err, store.ErrDamaged) {
+		err = fmt.Errorf("%w; repair the hour with: hourgate recheck %s %s --reason TEXT", err, c.Names.Name(), h)
+	}
+	return m, err
 }
 
 // Latest returns an hour's latest revision, or nil if the hour is not ready.
 func (c Catalog) Latest(h hour.Hour) (*wire.Manifest, error) {
-	entries, err := c.day(layout.Day(h))
-	if err != nil {
+	revision, err := c.LatestRevision(h)
+	if revision == 0 {
 		return nil, err
 	}
+	return c.Manifest(h, revision)
+}
+
+// LatestRevision goes by the manifests' names. It is 0 if the hour has none.
+func (c Catalog) LatestRevision(h hour.Hour) (int, error) {
+	entries, err := c.day(layout.Day(h))
 	for _, e := range entries {
 		if e.Hour == h {
-			return c.Manifest(h, e.Revision)
+			return e.Revision, nil
 		}
 	}
-	return nil, nil
+	return 0, err
 }
 
 // Between returns the ready hours from first to last inclusive, oldest first.

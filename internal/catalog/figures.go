@@ -37,8 +37,19 @@ func (r Row) Text(column string) string {
 }
 
 // Hosts returns an hour's rows in webrequest_sequence_stats.
-func (c Catalog) Hosts(h hour.Hour) (rows []Row, err error) {
-	name := path.Join(c.Names.Stats(layout.HostTable, h), layout.TableFile)
+func (c Catalog) Hosts(h hour.Hour) ([]Row, error) { return c.rows(layout.HostTable, h) }
+
+// Hourly returns an hour's row in webrequest_sequence_stats_hourly, or nil.
+func (c Catalog) Hourly(h hour.Hour) (Row, error) {
+	rows, err := c.rows(layout.HourlyTable, h)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	return rows[0], nil
+}
+
+func (c Catalog) rows(tableName string, h hour.Hour) (rows []Row, err error) {
+	name := path.Join(c.Names.Stats(tableName, h), layout.TableFile)
 	data, err := store.ReadFile(c.Store, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -47,7 +58,7 @@ func (c Catalog) Hosts(h hour.Hour) (rows []Row, err error) {
 	}
 	contents, err := table.Read(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Store.URL(name), err)
+		return nil, fmt.Errorf("%s: %w: %w", c.Store.URL(name), store.ErrDamaged, err)
 	}
 	for _, values := range contents.Rows {
 		row := make(Row, len(values))

@@ -8,7 +8,9 @@ type Checks struct {
 	Duplicates  Threshold `yaml:"duplicates"`
 	// SilentHosts is of the usual traffic.
 	SilentHosts Threshold `yaml:"silent_hosts"`
-	Drift       Drift     `yaml:"drift"`
+	// Outage is of the hour's length. It is off if one of the user's own checks has its name.
+	Outage Threshold `yaml:"outage"`
+	Drift  Drift     `yaml:"drift"`
 	// Own are the user's checks: every other key, in the file's order.
 	Own []OwnCheck `yaml:"-"`
 }
@@ -37,6 +39,7 @@ func defaultChecks() Checks {
 		BadRequests: Threshold{Warn: new(0.5), Fail: new(2.0)},
 		Duplicates:  Threshold{Warn: new(1.0)},
 		SilentHosts: Threshold{Warn: new(0.0)},
+		Outage:      Threshold{Warn: new(2.0), Fail: new(10.0)},
 		Drift:       Drift{Warn: new(25.0), Fail: new(50.0), MinRecords: 1000},
 	}
 }

@@ -94,7 +94,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 	}
 	return d.eachPair(n, at, func(name, value *yaml.Node) error {
 		field, ok := fields[name.Value]
-		if checks, open := into.Addr().Interface().(*Checks); open && !ok {
+		if checks, open := into.Addr().Interface().(*Checks); open && (!ok || d.replacesOutage(name, value, checks, at)) {
 			return d.decodeOwnCheck(name, value, checks, at.child(name.Value), slices.Sorted(maps.Keys(fields)))
 		}
 		if !ok {

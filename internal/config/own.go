@@ -43,7 +43,9 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 	if value.Kind != yaml.MappingNode {
 		var on bool
 		switch {
-		case slices.ContainsFunc(tunable, func(t string) bool { return levenshtein.ComputeDistance(strings.ToLower(name.Value), t) <= 2 }):
+		case slices.ContainsFunc(tunable, func(t string) bool {
+			return t != "outage" && levenshtein.ComputeDistance(strings.ToLower(name.Value), t) <= 2
+		}):
 			return misspelt
 		case isNull(value) || value.Decode(&on) != nil || on:
 			return mismatch(value, at, "false, or keys with sql or command among them")
@@ -64,6 +66,20 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 	err = d.decode(value, reflect.ValueOf(&check).Elem(), at)
 	into.Own = append(into.Own, check)
 	return err
+}
+
+// replacesOutage turns the built-in check off if the user has a query or a command of that name, as
+// configurations could before there was one.
+func (d *decoder) replacesOutage(name, value *yaml.Node, checks *Checks, at key) bool {
+	value, err := d.resolve(value)
+	if name.Value != "outage" || err != nil || value.Kind != yaml.MappingNode {
+		return false
+	}
+	_ = d.eachPair(value, at, func(name, _ *yaml.Node) error { // Decoding the value reports any error.
+		checks.Outage.Off = checks.Outage.Off || name.Value == "sql" || name.Value == "command"
+		return nil
+	})
+	return checks.Outage.Off
 }
 
 func (v *validator) ownCheck(at key, c OwnCheck) {

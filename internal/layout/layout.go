@@ -43,6 +43,9 @@ func For(deployment string, s *config.Source) Source {
 	return Source{deployment: deployment, name: s.Name, rawPath: s.Path}
 }
 
+// Name is the source's.
+func (s Source) Name() string { return s.name }
+
 // CommitsTopic has one partition. It carries commits, reports and operator commands to the gate.
 func (s Source) CommitsTopic() string { return s.deployment + ".commits." + s.name }
 
@@ -97,6 +100,9 @@ func (s Source) Fences(role string) string { return s.own("owners/" + role) }
 
 // Checkpoint is the gate's state, with the plan that it is carrying out.
 func (s Source) Checkpoint() string { return s.own("checkpoint") }
+
+// CheckpointCopy stands in for a Checkpoint that is lost or damaged.
+func (s Source) CheckpointCopy() string { return s.own("spare/checkpoint") }
 
 // Cursors says how far the checkpoint has come in each partition.
 func (s Source) Cursors() string { return s.own("cursors.json") }

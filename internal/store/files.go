@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 const maxReads = 3
@@ -51,6 +53,9 @@ func ListOrNone(s Store, dir string) ([]fs.FileInfo, error) {
 	return entries, err
 }
 
+// ErrDamaged means that a file was read, and does not hold the document that it should.
+var ErrDamaged = errors.New("it is damaged")
+
 // Load reads a JSON document. It returns nil if there is none.
 func Load[T any](s Store, name string) (*T, error) {
 	data, err := ReadFile(s, name)
@@ -60,8 +65,10 @@ func Load[T any](s Store, name string) (*T, error) {
 		return nil, err
 	}
 	document := new(T)
-	if err := json.Unmarshal(data, document); err != nil {
+	if err := json.Unmarshal(data, document); errors.Is(err, wire.ErrVersion) {
 		return nil, fmt.Errorf("read %s: %w", s.URL(name), err)
+	} else if err != nil {
+		return nil, fmt.Errorf("read %s: %w: %w", s.URL(name), ErrDamaged, err)
 	}
 	return document, nil
 }

@@ -2,86 +2,81 @@ package tally
 
 import (
 	"cmp"
-	"fmt"
-	"hash/crc32"
-	"maps"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/stats"
 )
 
-// clock keeps a partition's time: the lower median of its hosts' last record times, so that no
-// single clock or record can move it.
+// clock keeps a partition's time, in Unix seconds.
+//
+// Each host votes with the time of its last record, and the hosts that were seen only once share one
+// vote. A vote expires when the log has moved on without its host. The time is the lower median of the
+// votes, but no later than the wall clock, and at most one step past the second-latest record.
 type clock struct {
-	hosts     map[string]*host // By the name as the records have it.
-	maxHosts  int
-	idleAfter time.Duration
-	refused   int // Names that found no room since the last sweep.
+	step       int64 // How far one record can move the time ahead.
+	voteExpiry int64 // How far the log must move on for a vote to expire.
 
-	time     int64 // As last worked out.
-	assumed  int64 // Stands in until there is a time.
-	since    int   // Records since then.
-	lastRead time.Time
-	first    []int64 // The first few records' times.
+	voters    []*host
+	newcomers []*host // The latest hosts that were seen once, oldest first.
+	// age is how far the log has moved on. Each host measures it on its own clock, so that a wrong
+	// clock measures it as well as a right one, and a backlog ages as it did live.
+	age     int64
+	records int64 // Of hosts with a vote of their own.
 
-	regulars, strangers []int64 // Scratch.
+	// These are as last worked out. Lead is the upper median, and claimed the lower without the step's limit.
+	time, lead, claimed int64
+	assumed             int64   // Stands in until there is a time.
+	since               int     // Records since then.
+	first               []int64 // The first few records' times.
+
+	votes, shared []int64 // Scratch.
 }
 
-type host struct {
-	name     string
-	time     int64
-	lastRead time.Time
-	regular  bool      // It has had a second record. Until then it is a stranger.
-	passed   hour.Hour // The hour in which it was last seen beyond the grace.
-
-	// Where its last record went; segment is nil after a commit.
-	rawProcess, process string
-	segment             *segment
-	series              *stats.Series
+// vote is a host's last record with a time.
+type vote struct {
+	time int64
+	// expected is the time of the record before, plus the wall time between reading the two.
+	expected     int64
+	readAt       int64
+	age, records int64 // The clock's, at that record.
+	voting       bool  // The host is among the voters.
 }
 
-// host returns a host's entry. With no room it is a new one each time, which moves no time.
-func (c *clock) host(name []byte) *host {
-	if h := c.hosts[string(name)]; h != nil {
-		h.regular = true
-		return h
-	}
-	if len(c.hosts) >= c.maxHosts {
-		c.makeRoom()
-	}
-	h := &host{name: cleanName(name)}
-	if len(c.hosts) < c.maxHosts && len(name) <= maxName {
-		c.hosts[string(name)] = h
-	}
-	return h
-}
-
-// makeRoom forgets strangers and idle hosts, seldom enough that a name costs a few steps.
-func (c *clock) makeRoom() {
-	if c.refused++; c.refused > c.maxHosts/4 {
-		c.refused = 0
-		maps.DeleteFunc(c.hosts, func(_ string, h *host) bool { return !h.regular || c.isIdle(h) })
-	}
-}
-
-func (c *clock) isIdle(h *host) bool { return c.lastRead.Sub(h.lastRead) > c.idleAfter }
-
-const firstRecords = 31
+const (
+	// sample is how many records stand for the start of the log, or for the hosts seen once.
+	sample = 31
+	// outspoken is how many records must come without a host before its vote can expire. Without
+	// it, one host of a sparse source would often be the only voter.
+	outspoken = 8
+)
 
 func (c *clock) saw(h *host, second int64, now time.Time) {
-	h.time, h.lastRead, c.lastRead = second, now, now
+	if h.time == 0 {
+		h.expected = c.time
+		c.newcomers = append(slices.Delete(c.newcomers, 0, max(0, len(c.newcomers)+1-sample)), h)
+	} else {
+		waited := now.Unix() - h.readAt
+		h.expected = h.time + waited
+		// A clock that jumps must not age the log by much.
+		c.age = max(c.age, h.age+min(second-h.time, waited+c.voteExpiry/2))
+		c.records++
+		if !h.voting {
+			h.voting, c.voters = true, append(c.voters, h)
+		}
+	}
+	h.time, h.readAt, h.age, h.records = second, now.Unix(), c.age, c.records
 	c.since++
-	if len(c.first) < firstRecords {
+	if len(c.first) < sample {
 		c.first = append(c.first, second)
 	}
 }
 
+func (c *clock) hasExpired(h *host) bool {
+	return c.age-h.age > c.voteExpiry && c.records-h.records >= outspoken
+}
+
 // roughly is exactly at a cost that does not grow with the number of hosts.
 func (c *clock) roughly(now time.Time) int64 {
-	if c.since > len(c.hosts)/4 {
+	if c.since > (len(c.voters)+len(c.newcomers))/4 {
 		c.exactly(now)
 	}
 	return cmp.Or(c.time, c.assumed)
@@ -92,31 +87,45 @@ func (c *clock) exactly(now time.Time) int64 {
 		return c.time
 	}
 	c.since = 0
-	if votes := c.votes(); len(votes) > 0 {
-		c.time = min(lowerMedian(votes), now.Unix())
+	c.dropExpiredVotes()
+	var latest twoLatest
+	c.votes, c.shared = c.votes[:0], c.shared[:0]
+	for _, h := range c.voters {
+		c.votes = append(c.votes, h.time)
+		latest.add(h)
+	}
+	for _, h := range c.newcomers {
+		c.shared = append(c.shared, h.time)
+		latest.add(h)
+	}
+	if len(c.shared) > 0 {
+		c.votes = append(c.votes, lowerMedian(c.shared))
+	}
+	c.claimed = min(lowerMedian(c.votes), now.Unix())
+	c.time, c.lead = c.claimed, min(c.votes[len(c.votes)/2], now.Unix())
+	if latest.second != 0 {
+		c.time, c.lead = min(c.time, latest.second+c.step), min(c.lead, latest.second+c.step)
 	}
 	return c.time
 }
 
-// votes leaves strangers out, so that made-up names are never the median. They are heard only where
-// the regulars are too few to outvote one wrong clock, and they themselves are no flood.
-func (c *clock) votes() []int64 {
-	const quorum, flood = 3, 100
-	c.regulars, c.strangers = c.regulars[:0], c.strangers[:0]
-	for _, h := range c.hosts {
-		switch {
-		case c.isIdle(h):
-			h.passed = 0
-		case h.regular:
-			c.regulars = append(c.regulars, h.time)
-		default:
-			c.strangers = append(c.strangers, h.time)
+func (c *clock) dropExpiredVotes() {
+	c.newcomers = slices.DeleteFunc(c.newcomers, func(h *host) bool { return h.voting || c.hasExpired(h) })
+	c.voters = slices.DeleteFunc(c.voters, func(h *host) bool {
+		if c.hasExpired(h) {
+			h.voting, h.passed = false, 0
 		}
+		return !h.voting
+	})
+}
+
+// twoLatest finds the second-latest time among some hosts' last two records.
+type twoLatest struct{ first, second int64 }
+
+func (t *twoLatest) add(h *host) {
+	for _, second := range [...]int64{h.time, h.expected} {
+		t.first, t.second = max(t.first, second), max(t.second, min(t.first, second))
 	}
-	if len(c.regulars) == 0 || len(c.regulars) < quorum && len(c.strangers) <= flood {
-		return append(c.regulars, c.strangers...)
-	}
-	return c.regulars
 }
 
 // lowerMedian sorts its argument, and is 0 for none.
@@ -126,15 +135,4 @@ func lowerMedian(seconds []int64) int64 {
 	}
 	slices.Sort(seconds)
 	return seconds[(len(seconds)-1)/2]
-}
-
-// maxName is the longest that DNS allows. Names reach events and tables, so a longer one is cut.
-const maxName = 255
-
-func cleanName(raw []byte) string {
-	name := string(raw)
-	if len(raw) > maxName {
-		name = fmt.Sprintf("%s~%08x", raw[:maxName-9], crc32.ChecksumIEEE(raw))
-	}
-	return strings.ToValidUTF8(name, "\uFFFD")
 }

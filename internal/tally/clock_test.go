@@ -11,14 +11,43 @@ import (
 
 func TestTimeIsTheLowerMedianOfEachHostsLastRecord(t *testing.T) {
 	p := newPartition(t, "17:00:00")
-	p.log(at("14:10:00"), "a")
+	p.log(at("14:10:00"), "a", "a")
 	p.expectTime("14:10:00")
-	p.log(at("14:20:00"), "b")
+	p.log(at("14:20:00"), "b", "b")
 	p.expectTime("14:10:00")
 	p.log(at("16:00:00"), "c", "c", "c", "c") // A busy host has one vote.
 	p.expectTime("14:20:00")
 	p.log(at("14:15:00"), "b") // Its last record, not its latest.
 	p.expectTime("14:15:00")
+}
+
+func TestOneRecordMovesTheTimeOneStepAtMost(t *testing.T) {
+	p := newPartition(t, "19:00:00")
+	p.log(at("14:30:00"), "a", "a")
+	p.log(at("17:30:00"), "a")
+	p.expectTime("14:31:30")
+	p.log(at("17:30:10"), "a")
+	p.expectTime("17:30:10")
+}
+
+func TestALiveRecordIsBelievedAfterAnyPause(t *testing.T) {
+	p := newPartition(t, "14:30:00")
+	p.log(p.now, "a", "a")
+	p.wait(40 * time.Minute)
+	p.log(p.now, "a")
+	p.expectTime("15:10:00")
+}
+
+func TestATimeBefore1990IsNoTime(t *testing.T) {
+	for _, dt := range []string{"0001-01-01T00:00:00Z", "1970-01-01T00:00:07Z", "1989-12-31T23:59:59Z"} {
+		p := settled(t)
+		place := p.send(`{"hostname":"a","sequence":7,"dt":"`+dt+`"}`, time.Unix(7, 0))
+		s := p.Commit(p.now).Segments[place.Slot]
+		if row := onlyRow(t, s.Sets, s.Hour, "a"); s.Hour != hour.Of(at("14:00:00")) || row.CountIncomplete != 1 {
+			t.Errorf("%s landed in %s as %+v", dt, s.Hour, row)
+		}
+		p.expectTime("14:30:00")
+	}
 }
 
 func TestTimeIsCappedAtTheWallClock(t *testing.T) {
@@ -36,15 +65,26 @@ func TestMessagesWithNoUsableTimeMoveNoTime(t *testing.T) {
 	p.expectTime("14:10:00")
 }
 
-func TestAHostLosesItsVoteIdleAfterBeforeTheLastRead(t *testing.T) {
+func TestAVoteExpiresAsTheLogMovesOnAndNotByTheWallClock(t *testing.T) {
 	p := newPartition(t, "17:00:00")
-	p.log(at("14:10:00"), "a", "b")
-	p.wait(p.source.Readiness.IdleAfter)
-	p.log(at("14:20:00"), "c")
-	p.wait(time.Hour) // With no read, nobody falls behind.
+	p.log(at("14:10:00"), "a", "b", "c", "a", "b", "c")
+	p.wait(time.Hour)
+	for range 2 * outspoken {
+		p.log(at("14:10:30"), "c")
+	}
 	p.expectTime("14:10:00")
-	p.log(at("14:30:00"), "c")
-	p.expectTime("14:30:00")
+	p.log(at("14:10:50"), "c")
+	p.log(at("14:11:10"), "c")
+	p.expectTime("14:11:10")
+}
+
+func TestLeadIsTheLaterOfTwoHosts(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("02:00:00"), "slow", "slow")
+	p.log(at("14:10:00"), "a", "a")
+	if r := p.Report(p.now); r.Time != at("02:00:00").Unix() || r.Lead != at("14:10:00").Unix() {
+		t.Errorf("got %+v", r.Progress)
+	}
 }
 
 func TestTimeOutlivesACommitAndARestart(t *testing.T) {
@@ -62,8 +102,8 @@ func TestHostsPastTheLimitLandButMoveNoTime(t *testing.T) {
 	p.log(at("14:50:00"), "c", "d", "e", "e")
 	p.expectTime("14:10:00")
 	s := p.Commit(p.now).Segments[0]
-	if row := onlyRow(t, s.Sets, s.Hour, "e"); row.CountActual != 2 || len(p.clock.hosts) != 2 {
-		t.Errorf("got %+v, with %d hosts remembered", row, len(p.clock.hosts))
+	if row := onlyRow(t, s.Sets, s.Hour, "e"); row.CountActual != 2 || len(p.hosts.byName) != 2 {
+		t.Errorf("got %+v, with %d hosts remembered", row, len(p.hosts.byName))
 	}
 }
 
@@ -88,7 +128,7 @@ func TestAHostThatStartsDuringAFloodGetsItsVote(t *testing.T) {
 	for range 20 {
 		p.log(at("14:10:00"), "a", "b", "c")
 		p.flood(at("01:00:00"), 50)
-		if n := len(p.clock.hosts); n > 200 {
+		if n := len(p.hosts.byName); n > 200 {
 			t.Fatalf("%d hosts are remembered", n)
 		}
 	}
@@ -110,10 +150,10 @@ func TestAFloodLeavesRoomInThePreview(t *testing.T) {
 func TestFirstTimeIgnoresAWildRecordAndLaterOnes(t *testing.T) {
 	p := newPartition(t, "17:00:00")
 	p.log(at("01:00:00"), "a")
-	for range firstRecords {
+	for range sample {
 		p.log(at("14:10:00"), "a")
 	}
-	for range 3 * firstRecords {
+	for range 3 * sample {
 		p.log(at("16:00:00"), "a")
 	}
 	if got := p.Commit(p.now).FirstTime; got != at("14:10:00").Unix() {

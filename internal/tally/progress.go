@@ -13,7 +13,7 @@ func (t *Tally) Time(now time.Time) int64 { return t.clock.exactly(now) }
 
 // TimeOf returns a record's own time without counting it, or 0.
 func (t *Tally) TimeOf(value []byte, now time.Time) int64 {
-	if t.scan(value) != nil || !usable(&t.record, now) {
+	if t.scan(value) != nil || !t.usable(&t.record, now) {
 		return 0
 	}
 	return t.record.Time
@@ -57,7 +57,7 @@ func (t *Tally) Commit(now time.Time) *wire.Commit {
 	for _, s := range t.segments {
 		c.Segments = append(c.Segments, s.Segment)
 	}
-	for _, h := range t.clock.hosts {
+	for _, h := range t.hosts.byName {
 		h.segment, h.series = nil, nil
 	}
 	t.committed, t.segments, t.pieces, t.preview, t.urgent = c.Time, nil, 0, nil, false
@@ -78,7 +78,8 @@ func (t *Tally) Report(now time.Time) *wire.Report {
 }
 
 func (t *Tally) progress(now time.Time) wire.Progress {
-	return wire.Progress{Time: t.Time(now), FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
+	second := t.Time(now)
+	return wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
 }
 
 // addToPreview takes a host's records of an hour until one is past the grace.

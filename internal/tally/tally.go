@@ -17,6 +17,8 @@ import (
 const (
 	// maxAhead is how far past the wall clock a record's time is believed, in seconds.
 	maxAhead = 10 * 60
+	// earliestTime is the start of 1990. An earlier time is from a clock that was never set.
+	earliestTime = 631_152_000
 	// maxSegments and maxPieces force a commit, which bounds memory. A week of late hours fits.
 	maxSegments = 200
 	maxPieces   = 30_000
@@ -38,6 +40,8 @@ type Tally struct {
 	record   scan.Record
 	tooLarge error
 
+	rules     int
+	hosts     hosts
 	clock     clock
 	committed int64 // The partition's time at the last commit.
 
@@ -72,9 +76,16 @@ func New(source *config.Source, time int64, whole bool) *Tally {
 		source: source, whole: whole, committed: time,
 		scanner:  scan.New(scan.Fields(source.Fields)),
 		tooLarge: fmt.Errorf("larger than limits.record_size, %d bytes", source.Limits.RecordSize),
-		clock:    clock{hosts: map[string]*host{}, time: time, maxHosts: source.Limits.Hosts, idleAfter: source.Readiness.IdleAfter},
+		rules:    wire.Rules,
+		hosts:    hosts{byName: map[string]*host{}, limit: source.Limits.Hosts},
+		clock: clock{
+			time: time, step: int64(source.Readiness.Grace.Seconds()) + 60, voteExpiry: max(int64(source.Readiness.IdleAfter.Seconds()), 60),
+		},
 	}
 }
+
+// ReadBy makes the Tally read records by the rules that a stored segment was read by.
+func (t *Tally) ReadBy(rules int) { t.rules = rules }
 
 // Place says where a message goes.
 type Place struct {
@@ -97,8 +108,8 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 		return Place{Slot: s.slot, Quarantine: err}
 	}
 	r := &t.record
-	row := stats.Record{Second: r.Time, Timed: usable(r, now), Sequence: r.Sequence, Numbered: r.HasSequence, BadRequest: r.BadRequest}
-	h := t.clock.host(r.Host)
+	row := stats.Record{Second: r.Time, Timed: t.usable(r, now), Sequence: r.Sequence, Numbered: r.HasSequence, BadRequest: r.BadRequest}
+	h := t.hosts.get(r.Host)
 	if row.Timed {
 		t.clock.saw(h, r.Time, now)
 	} else {
@@ -146,12 +157,14 @@ func (t *Tally) scan(value []byte) error {
 	return t.scanner.Scan(value, &t.record)
 }
 
-func usable(r *scan.Record, now time.Time) bool { return r.HasTime && r.Time <= now.Unix()+maxAhead }
+func (t *Tally) usable(r *scan.Record, now time.Time) bool {
+	return r.HasTime && r.Time <= now.Unix()+maxAhead && (r.Time >= earliestTime || t.rules == 0)
+}
 
 // secondFor places a message that has no time of its own.
 func (t *Tally) secondFor(sent, now time.Time, preferSent bool) int64 {
 	second, partition := sent.Unix(), t.clock.roughly(now)
-	believable := second > 0 && second <= now.Unix()+maxAhead
+	believable := second >= earliestTime && second <= now.Unix()+maxAhead
 	switch {
 	case believable && (partition == 0 || preferSent && max(second-partition, partition-second) <= 3600):
 		return second
@@ -195,7 +208,7 @@ func (t *Tally) open(in hour.Hour, now time.Time) *segment {
 	if len(t.segments) == 0 {
 		t.begun = now
 	}
-	s := &segment{Segment: wire.Segment{Hour: in}, slot: len(t.segments)}
+	s := &segment{Segment: wire.Segment{Hour: in, File: wire.File{Rules: t.rules}}, slot: len(t.segments)}
 	t.segments = append(t.segments, s)
 	return s
 }

@@ -40,7 +40,7 @@ func TestAddAllocatesNothingInTheSteadyState(t *testing.T) {
 // settled has the time 14:30:00, which one more host cannot move, and nothing to commit.
 func settled(t *testing.T, changes ...func(*config.Source)) *partition {
 	p := newPartition(t, "17:50:00", changes...)
-	p.log(at("14:30:00"), "a", "b", "c")
+	p.log(at("14:30:00"), "a", "b", "c", "a", "b", "c")
 	p.Commit(p.now)
 	return p
 }

@@ -6,7 +6,7 @@ import "github.com/hourgate/hourgate/internal/hour"
 type Command struct {
 	// ID finds the command's Outcome in the status.
 	ID string `json:"id"`
-	// Kind is Accept, Reject or Recheck, for an Hour; Retire, for a Host; or Reload, with Rerun.
+	// Kind is Accept, Reject, Recheck or Close, for an Hour; Retire, for a Host; or Reload, with Rerun.
 	Cause
 	Hour hour.Hour `json:"hour,omitzero"`
 	// Seen is the revision that an Accept is meant for, if it is not 0.
@@ -37,11 +37,12 @@ type LoadProgress struct {
 	Reruns []string `json:"reruns,omitempty"`
 }
 
-// The kinds of command. The first three make a revision.
+// The kinds of command. The first four make a revision.
 const (
 	Accept  CauseKind = "accept"
 	Reject  CauseKind = "reject"
 	Recheck CauseKind = "recheck"
+	Close   CauseKind = "close"
 	Retire  CauseKind = "retire"
 	Reload  CauseKind = "rerun"
 )

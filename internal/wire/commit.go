@@ -33,9 +33,13 @@ type Progress struct {
 	From Position `json:"from"`
 	// Time is the partition's time, and FirstTime its time at the first records that this owner read,
 	// or read after a break. Both are Unix seconds, and 0 if unknown.
-	Time      int64     `json:"time"`
-	FirstTime int64     `json:"first_time"`
-	At        time.Time `json:"at"`
+	Time      int64 `json:"time"`
+	FirstTime int64 `json:"first_time"`
+	// Lead is how far the later half of its hosts have come. Claimed is the time if its last record,
+	// which no other bears out yet, is believed. Either is 0 or Time where it adds nothing.
+	Lead    int64     `json:"lead,omitempty"`
+	Claimed int64     `json:"claimed,omitempty"`
+	At      time.Time `json:"at"`
 }
 
 // Commit says that the offsets [From, To) are in these segments, or, with a Break, in none.

@@ -36,7 +36,11 @@ type Manifest struct {
 	// Accepted holds, by check, the value that an operator accepted. Later revisions pass unless it grows.
 	Accepted map[string]float64 `json:"accepted,omitempty"`
 	// Ruling is the accept or reject that still stands.
-	Ruling   *Cause   `json:"ruling,omitempty"`
+	Ruling *Cause `json:"ruling,omitempty"`
+	// Closing is the close command that ended the wait for the hour, if one did.
+	Closing *Cause `json:"closing,omitempty"`
+	// Flags names every checked or good flag that may have been raised on the hour.
+	Flags    []string `json:"flags,omitempty"`
 	Findings Findings `json:"findings"`
 }
 
@@ -54,12 +58,58 @@ type Findings struct {
 	Breaks []string `json:"breaks,omitempty"`
 	// Vanished says in words which committed segments were gone when they were to be published.
 	Vanished []string `json:"vanished,omitempty"`
+	// Mismatches is how the hour's folder differed from Files, just before the flags were raised.
+	Mismatches []Flaw `json:"mismatches,omitempty"`
+	// Uncounted is the files that could not be read when the statistics were rebuilt.
+	Uncounted []Flaw `json:"uncounted,omitempty"`
+	// Dropped is the missing or damaged files that an accept took out of Files.
+	Dropped []File `json:"dropped,omitempty"`
+	// LostManifest is a revision whose manifest was missing or damaged when the next was made.
+	LostManifest int `json:"lost_manifest,omitempty"`
+	// Behind is the partitions that had not passed the hour, and were not waited for.
+	Behind []Behind `json:"behind,omitempty"`
+	// Elsewhere counts the rows whose numbers belong in this hour, but which landed in another.
+	Elsewhere int64 `json:"elsewhere,omitempty"`
+	// Nameless counts the numbered rows that name no host. SeveralSenders says that more than one
+	// counter numbered them, so that their gaps mean nothing.
+	Nameless       int64 `json:"nameless,omitempty"`
+	SeveralSenders bool  `json:"several_senders,omitempty"`
+	// Outage is nil if too few records have a time and a number to measure it.
+	Outage *Outage `json:"outage,omitempty"`
 	// Losers are the hosts that miss the most, the worst first.
 	Losers []HostCount `json:"losers,omitempty"`
 	// SilentCount is how many hosts are silent; SilentHosts names only so many. SilentPercent is
 	// their share of the usual traffic.
 	SilentCount   int     `json:"silent_count"`
 	SilentPercent float64 `json:"silent_percent"`
+}
+
+// Flaw is something wrong with one file of an hour, or with the hour if Name is empty.
+type Flaw struct {
+	// Name is relative to the storage root.
+	Name string `json:"name,omitempty"`
+	Why  string `json:"why"`
+}
+
+// Behind is a partition that an hour did not wait for.
+type Behind struct {
+	Partition
+	// Time is the partition's when the hour closed, in Unix seconds, or 0.
+	Time int64 `json:"time"`
+	// Percent is its usual share of the traffic.
+	Percent float64 `json:"percent"`
+	// Unread says that it had offsets that were not read, or records of the hour that were not committed.
+	Unread bool `json:"unread,omitempty"`
+}
+
+// Outage describes the times at which the whole source sent nothing.
+type Outage struct {
+	// Seconds adds up the silences that may hide loss. From and To are the longest of them.
+	Seconds int64     `json:"seconds"`
+	From    time.Time `json:"from,omitzero"`
+	To      time.Time `json:"to,omitzero"`
+	// Silences is every one of a minute or more, in seconds from the hour's start. Next week expects them.
+	Silences [][2]int64 `json:"silences,omitempty"`
 }
 
 // HostCount is a number of one host's records.
@@ -99,7 +149,12 @@ type File struct {
 	Offsets  Offsets `json:"offsets,omitzero"`
 	// Foreign marks another importer's file, as found in the hour's folder. Only its name and size are known.
 	Foreign bool `json:"foreign,omitempty"`
+	// Rules says how its records were read, so that they can be counted again in the same way.
+	Rules int `json:"rules,omitempty"`
 }
+
+// Rules is how records are read now. By rules 0, a time before 1990 was believed.
+const Rules = 1
 
 // Offsets says where in Kafka a file's records came from.
 type Offsets struct {
@@ -118,6 +173,17 @@ type Offsets struct {
 // Verdict is pending, good or bad.
 func (m *Manifest) Verdict() event.Verdict { return m.Stats.Verdict }
 
+// Quarantined counts the messages in the quarantine files that the manifest lists.
+func (m *Manifest) Quarantined() int64 { return Records(m.Quarantine) }
+
+// Records adds up some files' records.
+func Records(files []File) (n int64) {
+	for _, f := range files {
+		n += f.Records
+	}
+	return n
+}
+
 // Variables returns every ${name} that queries, arguments and properties may use.
 func (m *Manifest) Variables() layout.Variables {
 	v := layout.HourVariables(m.Source, m.Hour)
@@ -129,7 +195,7 @@ func (m *Manifest) Variables() layout.Variables {
 func (m *Manifest) Event(kind event.Type, at time.Time) event.Event {
 	data := event.Data{
 		Source: m.Source, Hour: m.Hour.Time(), Revision: m.Revision, Basis: m.Basis,
-		Path: m.Path, Manifest: m.URL, Stats: m.Stats,
+		Path: m.Path, Manifest: m.URL, Stats: m.Stats, Quarantined: m.Quarantined(),
 		SilentHosts: append([]string{}, m.SilentHosts...),
 		Checks:      append([]event.Check{}, m.Checks...),
 	}

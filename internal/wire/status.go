@@ -19,6 +19,8 @@ type Status struct {
 	Open []OpenHour `json:"open"`
 	// Revising are the ready hours whose late records wait for the next revision.
 	Revising []Revising `json:"revising"`
+	// TooLate counts the records that went to quarantine as too old to land, and that no manifest lists yet.
+	TooLate int64 `json:"too_late,omitempty"`
 	// Outcomes are those of the last few operator commands.
 	Outcomes []Outcome `json:"outcomes"`
 	// Notices are the last week's accidents that needed no operator.

@@ -2,9 +2,11 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/arith"
@@ -15,39 +17,48 @@ import (
 
 // BuiltIn runs the checks that need no query, and leaves out those that are turned off.
 func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Check {
-	results := []event.Check{empty(m), coverage(m)}
+	results := []event.Check{empty(m), Coverage(source, m)}
 	if m.Findings.Followed > 0 {
 		results = append(results, importer(m))
 	}
-	if m.Findings.Unmeasured > 0 {
-		results = append(results, limits(source, m))
-	} else if n := m.Findings.Strangers; n > MaxStrangers && n > m.Stats.CountActual/100 {
-		results = append(results, strangers(n))
-	} else if !source.Checks.Loss.Off && stuck(m.Stats) {
-		results = append(results, notCounting(m.Stats))
+	limit, noLoss := limits(source, m)
+	if limit != nil {
+		results = append(results, *limit)
+	}
+	noRecords, noNumbers := "", ""
+	if m.Stats.CountActual == 0 {
+		noRecords = "the hour has no records to measure"
+	} else if m.Stats.CountNullSequence == m.Stats.CountActual {
+		noNumbers = "no record has a number"
 	}
 	for _, c := range []struct {
 		name      string
 		threshold config.Threshold
 		measure   func(*wire.Manifest) (percent float64, message string)
+		// cannot says why a pass would mean nothing.
+		cannot string
 	}{
-		{"loss", source.Checks.Loss, loss},
-		{"incomplete", source.Checks.Incomplete, incomplete},
-		{"bad_requests", source.Checks.BadRequests, badRequests},
-		{"duplicates", source.Checks.Duplicates, duplicates},
+		{"loss", source.Checks.Loss, loss, cmp.Or(noRecords, noNumbers, noLoss)},
+		{"incomplete", source.Checks.Incomplete, incomplete, noRecords},
+		{"bad_requests", source.Checks.BadRequests, badRequests, noRecords},
+		{"duplicates", source.Checks.Duplicates, duplicates, cmp.Or(noRecords, noNumbers)},
+		{"silent_hosts", source.Checks.SilentHosts, silentHosts, cmp.Or(noRecords, noNames(m))},
+		{"outage", source.Checks.Outage, outage, cmp.Or(noRecords, noOutage(m))},
 	} {
-		if !c.threshold.Off {
-			percent, message := c.measure(m)
-			results = append(results, graded(c.name, c.threshold, percent, message))
+		if c.threshold.Off {
+			continue
 		}
-	}
-	if !source.Checks.SilentHosts.Off {
-		results = append(results, silentHosts(source.Checks.SilentHosts, m))
+		percent, message := c.measure(m)
+		result := graded(c.name, c.threshold, percent, message)
+		if result.Status == event.Pass && c.cannot != "" {
+			result = event.Check{Name: c.name, Status: event.Skipped, Message: c.cannot}
+		}
+		results = append(results, result)
 	}
 	if !source.Checks.Drift.Off {
 		results = append(results, drift(source.Checks.Drift, m.Stats.CountUnique, past))
 	}
-	return results
+	return append(results, quarantine(source, m)...)
 }
 
 // Verdict is good if no check failed or erred.
@@ -88,14 +99,6 @@ func empty(m *wire.Manifest) event.Check {
 	return event.Check{Name: "empty", Status: event.Pass, Value: float64(records), Message: "the hour has " + words.Count(records, "record")}
 }
 
-func coverage(m *wire.Manifest) event.Check {
-	causes := slices.Concat(m.Findings.Vanished, m.Findings.Breaks)
-	if len(causes) == 0 {
-		return event.Check{Name: "coverage", Status: event.Pass, Message: "every offset of the hour was read"}
-	}
-	return event.Check{Name: "coverage", Status: event.Fail, Value: float64(len(causes)), Message: someOf(causes, "; ")}
-}
-
 // importer never fails an hour, whose verdict rests on Kafka's records.
 func importer(m *wire.Manifest) event.Check {
 	var files int64
@@ -111,33 +114,6 @@ func importer(m *wire.Manifest) event.Check {
 	return event.Check{Name: "importer", Status: event.Pass, Value: float64(files), Message: "the importer wrote " + words.Count(files, "file")}
 }
 
-func limits(source *config.Source, m *wire.Manifest) event.Check {
-	return event.Check{Name: "limits", Status: event.Fail, Value: float64(m.Findings.Unmeasured), Message: fmt.Sprintf(
-		"%s landed but are in no figure: the hour has more than limits.hosts (%s) hosts and process ids, or numbers too scattered to keep",
-		words.Count(m.Findings.Unmeasured, "record"), words.Number(int64(source.Limits.Hosts)))}
-}
-
-// MaxStrangers is how many hosts with a single record pass in any hour. A large one may have 1%.
-const MaxStrangers = 100
-
-func strangers(n int64) event.Check {
-	return event.Check{Name: "limits", Status: event.Fail, Value: float64(n), Message: fmt.Sprintf(
-		"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(n, "host"))}
-}
-
-// stuck is true of numbers that do not count records. Each minute of them reads as a restart with
-// nothing missing, so loss would pass whatever was lost.
-func stuck(s event.Stats) bool {
-	const maxRestartsPerHost = 30
-	return s.CountRestarts > maxRestartsPerHost*s.Hosts && s.CountUnique < s.CountActual/2
-}
-
-func notCounting(s event.Stats) event.Check {
-	return event.Check{Name: "limits", Status: event.Fail, Value: float64(s.CountRestarts), Message: fmt.Sprintf(
-		"%s on %s, and most numbers repeat, so loss cannot be measured: the counters are stuck, or fields.sequence is not the sequence",
-		words.Count(s.CountRestarts, "restart"), words.Count(s.Hosts, "host"))}
-}
-
 func loss(m *wire.Manifest) (float64, string) {
 	s := m.Stats
 	if s.CountMissing == 0 {
@@ -148,13 +124,51 @@ func loss(m *wire.Manifest) (float64, string) {
 }
 
 func incomplete(m *wire.Manifest) (float64, string) {
-	unusable, malformed := m.Findings.Unusable, m.Stats.CountMalformed
-	if unusable+malformed == 0 {
+	unusable, malformed, elsewhere := m.Findings.Unusable, m.Stats.CountMalformed, m.Findings.Elsewhere
+	if unusable+malformed+elsewhere == 0 {
 		return 0, "every record has a time and a number"
 	}
-	percent := arith.Percent(unusable+malformed, m.Stats.CountActual+malformed)
-	return percent, fmt.Sprintf("%s with no usable time or number, and %s in quarantine (%s)",
-		words.Count(unusable, "record"), words.Count(malformed, "malformed message"), words.Percent(percent))
+	percent := arith.Percent(unusable+malformed+elsewhere, m.Stats.CountActual+malformed+elsewhere)
+	message := fmt.Sprintf("%s with no usable time or number, ", words.Count(unusable, "record"))
+	if elsewhere > 0 {
+		message += fmt.Sprintf("%s of this hour that landed in another for want of a usable time, ", words.Number(elsewhere))
+	}
+	return percent, fmt.Sprintf("%sand %s in quarantine (%s)", message, words.Count(malformed, "malformed message"), words.Percent(percent))
+}
+
+func outage(m *wire.Manifest) (float64, string) {
+	o := m.Findings.Outage
+	if o == nil || o.Seconds == 0 {
+		return 0, "the source had no silence that could hide loss"
+	}
+	percent := arith.Percent(o.Seconds, 3600)
+	return percent, fmt.Sprintf("the whole source sent nothing for %s (%s of the hour), at the longest from %s to %s",
+		time.Duration(o.Seconds)*time.Second, words.Percent(percent), o.From.Format(time.TimeOnly), o.To.Format(time.TimeOnly))
+}
+
+func noOutage(m *wire.Manifest) string {
+	if m.Findings.Outage == nil {
+		return "too few records have a time and a number to show when the source was silent"
+	}
+	return ""
+}
+
+func noNames(m *wire.Manifest) string {
+	if m.Findings.Nameless > 0 && m.Stats.Hosts == 1 {
+		return "no record names its host"
+	}
+	return ""
+}
+
+// quarantine never fails an hour, since the records that it tells of are other hours'.
+func quarantine(source *config.Source, m *wire.Manifest) []event.Check {
+	const name = "quarantine"
+	tooLate := m.Quarantined() - m.Stats.CountMalformed
+	if tooLate <= 0 || slices.ContainsFunc(source.Checks.Own, func(c config.OwnCheck) bool { return c.Name == name }) {
+		return nil
+	}
+	return []event.Check{{Name: name, Status: event.Warn, Value: float64(tooLate), Message: fmt.Sprintf(
+		"%s of other hours went to quarantine, being older than reopen_window or purged", words.Count(tooLate, "record"))}}
 }
 
 func badRequests(m *wire.Manifest) (float64, string) {
@@ -165,10 +179,10 @@ func duplicates(m *wire.Manifest) (float64, string) {
 	return share(m.Stats.CountActual-m.Stats.CountUnique, m.Stats.CountUnique, "duplicate")
 }
 
-func silentHosts(t config.Threshold, m *wire.Manifest) event.Check {
+func silentHosts(m *wire.Manifest) (float64, string) {
 	found := m.Findings
 	if found.SilentCount == 0 {
-		return graded("silent_hosts", t, 0, "no host is silent")
+		return 0, "no host is silent"
 	}
 	var names []string
 	for _, name := range m.SilentHosts[:min(len(m.SilentHosts), few)] {
@@ -178,8 +192,8 @@ func silentHosts(t config.Threshold, m *wire.Manifest) event.Check {
 		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))
 	}
 	const least = 1e-8 // A host whose share is not known is silent all the same.
-	return graded("silent_hosts", t, max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s",
-		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", ")))
+	return max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s",
+		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", "))
 }
 
 func share(part, whole int64, noun string) (float64, string) {

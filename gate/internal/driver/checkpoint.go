@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -17,7 +18,7 @@ import (
 // checkpoint is the state after a plan, with the plan. Renaming it into place through the fence is
 // the moment of decision: a paused owner cannot do it, and a new one finishes what it finds there.
 type checkpoint struct {
-	wire.V1
+	wire.V2
 	Number  int64                `json:"number"`
 	Commits wire.CommitsPosition `json:"commits"`
 	State   *machine.State       `json:"state"`
@@ -27,6 +28,23 @@ type checkpoint struct {
 // carryOut decides, applies and announces, so that no event tells of what a crash could forget.
 func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	c := &checkpoint{Number: d.plans + 1, Commits: d.commits.Position(), State: d.machine.State(), Plan: plan}
+	if err := d.decide(c); err != nil {
+		return err
+	}
+	d.plans = c.Number
+	if err := d.finish(ctx, c); err != nil {
+		return err
+	}
+	d.Observer.Quarantined(plan.TooLate)
+	if err := d.fence.Put(d.Names.Cursors(), wire.Marshal(wire.Cursors{Commits: c.Commits, Cursors: d.machine.Cursors()})); err != nil {
+		return err
+	}
+	return d.sweep()
+}
+
+// decide stores the checkpoint twice, before any of its plan is applied. So if one copy is lost, the other
+// is either the same or that of the plan before, and nothing has been done since.
+func (d *Driver) decide(c *checkpoint) error {
 	data, err := json.Marshal(c)
 	if err != nil {
 		return fmt.Errorf("encode the checkpoint: %w", err)
@@ -34,18 +52,17 @@ func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	if err := d.fence.Put(d.Names.Checkpoint(), data); err != nil {
 		return err
 	}
-	d.plans = c.Number
-	if err := d.finish(ctx, c); err != nil {
-		return err
-	}
-	if err := d.fence.Put(d.Names.Cursors(), wire.Marshal(wire.Cursors{Commits: c.Commits, Cursors: d.machine.Cursors()})); err != nil {
-		return err
-	}
-	return d.sweep()
+	return d.fence.Put(d.Names.CheckpointCopy(), data)
 }
 
 func (d *Driver) finish(ctx context.Context, c *checkpoint) error {
-	if err := d.publisher.Apply(c.Plan); err != nil {
+	if err := d.publisher.Place(c.Plan); err != nil {
+		return err
+	}
+	if err := d.prove(c); err != nil {
+		return err
+	}
+	if err := d.publisher.Declare(c.Plan); err != nil {
 		return err
 	}
 	if err := d.announcer.Announce(ctx, c.Number, c.Commits.Offset, c.Plan.Events); err != nil {
@@ -64,26 +81,59 @@ func (d *Driver) finish(ctx context.Context, c *checkpoint) error {
 	return nil
 }
 
-// finishLastPlan returns an empty checkpoint for a new source.
-func (d *Driver) finishLastPlan(ctx context.Context) (*checkpoint, error) {
-	c, err := store.Load[checkpoint](d.Store, d.Names.Checkpoint())
+// prove lists the hour's folder between moving its files and raising its flags, also when the plan is
+// an earlier owner's. If the listing changes the verdict, that is a new decision.
+func (d *Driver) prove(c *checkpoint) error {
+	if !c.Plan.NeedsProof() {
+		return nil
+	}
+	sizes, err := d.world.sizes(d.Names.Raw(c.Plan.Publish.Manifest.Hour))
+	if err != nil || !d.machine.Prove(c.Plan, sizes) {
+		return err
+	}
+	return d.decide(c)
+}
+
+// lastCheckpoint returns the later of the two copies, or an empty checkpoint for a new source.
+func (d *Driver) lastCheckpoint() (*checkpoint, error) {
+	last := &checkpoint{Plan: &machine.Plan{}}
+	for _, name := range []string{d.Names.Checkpoint(), d.Names.CheckpointCopy()} {
+		c, err := store.Load[checkpoint](d.Store, name)
+		if errors.Is(err, store.ErrDamaged) {
+			d.Log.Warn("a copy of the checkpoint is damaged", "file", d.Store.URL(name))
+		} else if err != nil {
+			return nil, err
+		}
+		if c != nil && c.State != nil && c.Plan != nil && c.Number > last.Number {
+			last = c
+		}
+	}
+	published, err := store.ListOrNone(d.Store, d.Names.Manifests())
 	if err != nil {
 		return nil, err
 	}
-	if c == nil {
-		c = &checkpoint{Plan: &machine.Plan{}}
-	}
-	if d.announcer.Last() > c.Number { // Going on would announce nothing, and reuse revisions.
-		return nil, fmt.Errorf("%s is missing or older than the events that were announced: restore the storage root, or give the deployment a new name",
+	// Going on would announce nothing, and reuse revisions.
+	if d.announcer.Last() > last.Number || last.Number == 0 && len(published) > 0 {
+		return nil, fmt.Errorf("%s and its copy are missing, damaged, or older than the events that were announced: restore the storage root, or give the source a new name and path",
 			d.Store.URL(d.Names.Checkpoint()))
+	}
+	return last, nil
+}
+
+func (d *Driver) finishLastPlan(ctx context.Context, c *checkpoint) error {
+	if c.Number == 0 {
+		return nil
+	}
+	if err := d.decide(c); err != nil { // One copy may be behind, or lost.
+		return err
 	}
 	// Applying it again would lower, for a moment, flags that subscribers have been told of.
 	if len(c.Plan.Events) > 0 {
 		if announced, err := d.announcer.Announced(ctx, c.Number, c.Plan.Events); announced || err != nil {
-			return c, err
+			return err
 		}
 	}
-	return c, d.finish(ctx, c)
+	return d.finish(ctx, c)
 }
 
 // sweep deletes what the checkpoint has made useless for good, so a paused owner may do it too.

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
@@ -45,8 +44,9 @@ func (c *checks) exchange(m *machine.Machine, w *world) error {
 		if err != nil {
 			return err
 		}
-		if manifest == nil {
-			return fmt.Errorf("the manifest of %s is missing", h)
+		if revision := m.State().Checking[h]; manifest == nil || manifest.Revision != revision {
+			m.Checked(h, revision, nil) // The machine deals with a manifest that is lost.
+			continue
 		}
 		c.running[h] = true
 		c.Go(func() {

@@ -23,9 +23,11 @@ type Driver struct {
 	commits   Commits
 	machine   *machine.Machine
 	checks    *checks
+	rebuilds  *rebuilds
 	stop      context.CancelFunc // Ends the work that runs beside the Driver.
 
 	plans   int64 // The number of the last one decided.
+	busy    bool  // The last turn left plans that are due.
 	sweptAt time.Time
 	status  statusFile
 }
@@ -40,7 +42,7 @@ func Open(ctx context.Context, o Options) (_ *Driver, err error) {
 	d.world = &world{ctx: ctx, Options: &d.Options}
 	d.publisher = publish.Publisher{Store: o.Store, Fence: d.fence, Names: o.Names, Flags: o.Source.Flags, Shared: o.Origin.Follows}
 	background, stop := context.WithCancel(ctx)
-	d.stop, d.checks = stop, newChecks(background, &d.Options)
+	d.stop, d.checks, d.rebuilds = stop, newChecks(background, &d.Options), newRebuilds(background, &d.Options)
 	if err := d.resume(ctx); err != nil {
 		d.showFailure(ctx, err)
 		d.Close()
@@ -55,11 +57,14 @@ func (d *Driver) resume(ctx context.Context) error {
 		return err
 	}
 	d.announcer = announcer
-	last, err := d.finishLastPlan(ctx)
+	last, err := d.lastCheckpoint()
 	if err != nil {
 		return err
 	}
 	d.plans, d.machine = last.Number, machine.New(d.Settings, last.State, d.world)
+	if err := d.finishLastPlan(ctx, last); err != nil {
+		return err
+	}
 	commits, err := d.Kafka.ReadCommits(ctx, last.Commits)
 	if err != nil {
 		return err
@@ -103,23 +108,40 @@ func (d *Driver) Finished() bool { return d.machine.Finished() }
 // read takes messages for one tick, or until the machine has no room for more.
 func (d *Driver) read(ctx context.Context) error {
 	for deadline := d.Now().Add(d.Tick); d.Tick == 0 || d.Now().Before(deadline); {
-		err := d.commits.Fetch(ctx, max(deadline.Sub(d.Now()), 0), func(m *wire.Message) error {
+		wait := max(deadline.Sub(d.Now()), 0)
+		if d.busy {
+			wait = 0
+		}
+		err := d.commits.Fetch(ctx, wait, func(m *wire.Message) error {
 			if m.Notice != "" && m.Commit == nil {
 				d.Log.Warn(m.Notice)
 			}
 			return d.machine.Take(m, d.Now())
 		})
-		atEnd := d.commits.Position().Offset >= d.commits.End()
-		if err != nil || d.machine.Crowded() || atEnd && (d.Whole || d.Tick == 0) {
+		if err != nil {
 			return err
+		}
+		unread := d.commits.End() - d.commits.Position().Offset
+		d.machine.Reached(unread, d.Now())
+		if d.machine.Crowded() || unread <= 0 && (d.Whole || d.Tick == 0 || d.busy) {
+			return nil
 		}
 	}
 	return nil
 }
 
-// step carries out every plan that is due.
+// longestStep keeps commands and reports coming in while a backlog of hours is published.
+const longestStep = time.Second
+
+// step carries out the plans that are due.
 func (d *Driver) step(ctx context.Context) error {
-	for ctx.Err() == nil {
+	for began := d.Now(); ctx.Err() == nil; {
+		if d.busy = d.Now().Sub(began) > longestStep && !d.machine.Crowded(); d.busy {
+			return nil
+		}
+		if err := d.rebuilds.exchange(d.machine); err != nil {
+			return err
+		}
 		if err := d.checks.exchange(d.machine, d.world); err != nil {
 			return err
 		}

@@ -29,15 +29,47 @@ func (w *world) catalog() catalog.Catalog {
 	return catalog.Catalog{Store: w.Store, Names: w.Names}
 }
 
+// unlessDamaged turns a damaged document into a missing one. The machine takes neither for empty.
+func unlessDamaged[T any](document *T, err error) (*T, error) {
+	if errors.Is(err, store.ErrDamaged) {
+		return nil, nil
+	}
+	return document, err
+}
+
 func (w *world) Book(h hour.Hour) (*machine.Book, error) {
-	stored, err := store.Load[publish.StoredBook](w.Store, w.Names.Book(h))
+	stored, err := unlessDamaged(store.Load[publish.StoredBook](w.Store, w.Names.Book(h)))
 	if stored == nil {
 		return nil, err
 	}
 	return stored.Book, nil
 }
 
-func (w *world) Manifest(h hour.Hour) (*wire.Manifest, error) { return w.catalog().Latest(h) }
+func (w *world) Gaps(h hour.Hour) (*wire.Gaps, error) { return unlessDamaged(w.catalog().Gaps(h)) }
+
+func (w *world) Manifest(h hour.Hour) (*wire.Manifest, error) {
+	revision, err := w.catalog().LatestRevision(h)
+	for ; revision > 0 && err == nil; revision-- {
+		var m *wire.Manifest
+		if m, err = unlessDamaged(w.catalog().Manifest(h, revision)); m != nil {
+			return m, nil
+		}
+	}
+	return nil, err
+}
+
+// LastRevision also asks the hourly table, which is written before the manifest and lies far from it.
+func (w *world) LastRevision(h hour.Hour) (int, error) {
+	named, err := w.catalog().LatestRevision(h)
+	if err != nil {
+		return 0, err
+	}
+	row, err := w.catalog().Hourly(h)
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return 0, err
+	}
+	return max(named, int(row.Count("revision"))), nil
+}
 
 // Imported parses the history again only when its file has changed: it may hold years.
 func (w *world) Imported(h hour.Hour) (*event.Stats, error) {
@@ -48,7 +80,9 @@ func (w *world) Imported(h hour.Hour) (*event.Stats, error) {
 		return nil, err
 	}
 	if last := w.historyFile; last == nil || last.Size() != file.Size() || !last.ModTime().Equal(file.ModTime()) {
-		if w.history, err = w.catalog().History(); err != nil {
+		if w.history, err = w.catalog().History(); errors.Is(err, store.ErrDamaged) {
+			w.Log.Warn("the imported history gives no baselines until it is deleted and imported again", "error", err)
+		} else if err != nil {
 			return nil, err
 		}
 		w.historyFile = file
@@ -67,8 +101,10 @@ func (w *world) Ready(first, last hour.Hour) (hours []hour.Hour, err error) {
 	return hours, err
 }
 
-func (w *world) Staged() (map[string]int64, error) {
-	files, err := store.ListOrNone(w.Store, w.Names.Staging())
+func (w *world) Staged() (map[string]int64, error) { return w.sizes(w.Names.Staging()) }
+
+func (w *world) sizes(dir string) (map[string]int64, error) {
+	files, err := store.ListOrNone(w.Store, dir)
 	sizes := make(map[string]int64, len(files))
 	for _, f := range files {
 		sizes[f.Name()] = f.Size()
@@ -76,7 +112,7 @@ func (w *world) Staged() (map[string]int64, error) {
 	return sizes, err
 }
 
-func (w *world) Ends() ([]wire.Cursor, error) { return w.Kafka.Ends(w.ctx, w.Source.Topics) }
+func (w *world) Ends(topics []string) ([]wire.Cursor, error) { return w.Kafka.Ends(w.ctx, topics) }
 
 func (w *world) Landed() (map[wire.Partition]wire.Landed, error) { return w.Kafka.Landed(w.ctx) }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
 )
 
@@ -20,6 +21,13 @@ type Book struct {
 	Unmeasured int64      `json:"unmeasured"`
 	// Reloads counts the revisions that added files to a good hour.
 	Reloads int `json:"reloads"`
+
+	// Rebuilt says that Sets was counted again from the files. Uncounted is those that could not be,
+	// and Lacking their records. Adopted is those whose manifest was lost, as they were found.
+	Rebuilt   bool        `json:"rebuilt,omitempty"`
+	Uncounted []wire.Flaw `json:"uncounted,omitempty"`
+	Lacking   int64       `json:"lacking,omitempty"`
+	Adopted   []wire.File `json:"adopted,omitempty"`
 }
 
 // absorb adds another book's records, up to a number of hosts and process ids.
@@ -55,10 +63,11 @@ type bookshelf struct {
 type shelved struct {
 	book    *Book
 	changed bool // Since the last plan.
+	matches bool // It has been compared with its hour's files.
 	used    int64
 }
 
-// read returns an empty book for an hour that has none.
+// read returns an empty book for an hour that has none. Only requireMatch can tell if that is right.
 func (b *bookshelf) read(h hour.Hour) (*Book, error) {
 	s := b.held[h]
 	if s == nil {
@@ -103,9 +112,8 @@ func (b *bookshelf) add(h hour.Hour, more *Book) error {
 	return nil
 }
 
-// erase empties an hour's book.
-func (b *bookshelf) erase(h hour.Hour) {
-	b.held[h] = &shelved{book: &Book{}, changed: true}
+func (b *bookshelf) replace(h hour.Hour, book *Book) {
+	b.held[h] = &shelved{book: book, changed: true}
 	delete(b.deferred, h)
 }
 

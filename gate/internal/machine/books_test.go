@@ -19,7 +19,7 @@ type library struct {
 	stored map[hour.Hour][]byte
 }
 
-func (l library) Ends() ([]wire.Cursor, error) { return []wire.Cursor{{}}, nil }
+func (l library) Ends([]string) ([]wire.Cursor, error) { return []wire.Cursor{{}}, nil }
 
 func (l library) Book(h hour.Hour) (book *Book, err error) {
 	if l.stored[h] != nil {

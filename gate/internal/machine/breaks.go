@@ -33,10 +33,13 @@ func (m *Machine) notePartialStart(start wire.Cursor) {
 }
 
 func (m *Machine) noteBreak(p *partition, why string, noticed time.Time) {
-	// Hours that are ready were read to their end in this partition.
+	// Hours that are ready were read to their end in this partition, unless they left it behind.
 	from := hour.OfUnix(max(p.Time-m.grace(), 0))
 	if m.state.Started {
 		from = max(from, m.state.Next)
+	}
+	if len(p.Owes) > 0 {
+		from = min(from, p.Owes[0].Hour)
 	}
 	m.state.Breaks = append(m.state.Breaks, &offsetBreak{Partition: p.Partition, Why: why, From: from, To: max(from, hour.Of(noticed)), Open: true})
 }
@@ -61,8 +64,17 @@ func (m *Machine) forgetPartialStart(p *partition) {
 	}
 }
 
-// breaksIn says which breaks touch an hour that is being published.
-func (m *Machine) breaksIn(h hour.Hour) (whys []string) {
+// breaksIn says which breaks touch an hour that is being published. Those of its last revision still
+// do if the state has forgotten them.
+func (m *Machine) breaksIn(h hour.Hour, before []string) (whys []string) {
+	for _, why := range before {
+		if !slices.ContainsFunc(m.state.Breaks, func(b *offsetBreak) bool { return b.Why == why }) {
+			whys = append(whys, why)
+		}
+	}
+	if why := fmt.Sprintf("the source began with hour %s, so an earlier one has only stray records", *m.state.Began); h < *m.state.Began && !slices.Contains(whys, why) {
+		whys = append(whys, why)
+	}
 	for _, b := range m.state.Breaks {
 		if b.Start && !m.state.Started {
 			b.To = max(b.To, min(h, hour.Of(m.Origin.Created)))

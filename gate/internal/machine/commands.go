@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -28,14 +29,13 @@ func (m *Machine) record(o wire.Outcome) {
 	m.state.Outcomes = m.state.Outcomes[max(0, len(m.state.Outcomes)-maxCommands):]
 }
 
-// obeyNext carries out the first command whose hour is not being checked.
+// obeyNext carries out the first command whose hour is neither being checked nor waiting for a rebuild.
 func (m *Machine) obeyNext(plan *Plan, now time.Time) (err error) {
-	at := slices.IndexFunc(m.state.Commands, func(c wire.Command) bool { return m.state.Checking[c.Hour] == 0 })
+	at := slices.IndexFunc(m.state.Commands, func(c wire.Command) bool { return m.state.Checking[c.Hour] == 0 && !m.held[c.Hour] })
 	if at < 0 {
 		return nil
 	}
 	c := m.state.Commands[at]
-	m.state.Commands = slices.Delete(m.state.Commands, at, at+1)
 	outcome := wire.Outcome{ID: c.ID}
 	switch c.Kind {
 	case wire.Retire:
@@ -44,14 +44,43 @@ func (m *Machine) obeyNext(plan *Plan, now time.Time) (err error) {
 		outcome.Rerun = c.Rerun
 	case wire.Accept, wire.Reject, wire.Recheck:
 		outcome.Refusal, err = m.rule(plan, c, now)
+	case wire.Close:
+		outcome.Refusal, err = m.closeByHand(plan, c, now)
 	default:
 		outcome.Refusal = fmt.Sprintf("this gate does not know the command %.40q", c.Kind)
 	}
+	if err != nil {
+		return err
+	}
+	m.state.Commands = slices.Delete(m.state.Commands, at, at+1)
 	if plan.Publish != nil {
 		outcome.Revision = plan.Publish.Manifest.Revision
 	}
 	m.record(outcome)
-	return err
+	return nil
+}
+
+func (m *Machine) isRechecking(h hour.Hour) bool {
+	return slices.ContainsFunc(m.state.Commands, func(c wire.Command) bool { return c.Kind == wire.Recheck && c.Hour == h })
+}
+
+// closeByHand ends the wait for the oldest open hour.
+func (m *Machine) closeByHand(plan *Plan, c wire.Command, now time.Time) (refusal string, err error) {
+	m.refresh(now)
+	switch next, exists := m.nextHour(); {
+	case m.isReady(c.Hour):
+		return fmt.Sprintf("hour %s is not open", c.Hour), nil
+	case !exists:
+		return "no hour is open", nil
+	case c.Hour != next:
+		return fmt.Sprintf("hours close in order, and the oldest open one is %s", next), nil
+	case c.Hour > hour.Of(now):
+		return fmt.Sprintf("hour %s has not begun", c.Hour), nil
+	}
+	if waits := m.waitsForImporter(c.Hour); len(waits) > 0 {
+		return "the hour has records that are not landed: " + waits[0], nil
+	}
+	return "", m.close(plan, c.Hour, c.Cause, now)
 }
 
 // retire forgets a host. If it comes back, it is a new one.
@@ -65,7 +94,7 @@ func (m *Machine) retire(name string) (refusal string) {
 }
 
 func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal string, err error) {
-	previous, err := m.world.Manifest(c.Hour)
+	previous, err := m.latest(c.Hour)
 	if err != nil {
 		return "", err
 	}
@@ -79,23 +108,18 @@ func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal strin
 		return fmt.Sprintf("hour %s has moved on from revision %d to %d; look at it again", c.Hour, c.Seen, previous.Revision), nil
 	}
 	if c.Kind == wire.Recheck {
-		if waits := m.waitsForImporter(c.Hour); len(waits) > 0 {
-			return "the hour has late records that are not landed: " + waits[0], nil
-		}
-		afresh := *previous
-		afresh.Accepted, afresh.Ruling = nil, nil
-		if !m.tooOld(c.Hour) {
-			return "", m.revise(plan, c.Hour, &afresh, c.Cause, now)
-		}
-		plan.Publish = &Publication{Manifest: m.nextManifest(c.Hour, &afresh, c.Cause, now)}
-		return "", m.judge(plan, now)
+		return m.recheck(plan, previous, c.Cause, now)
+	}
+	if isLost(previous) {
+		return fmt.Sprintf("the manifest of %s, revision %d, is missing or damaged; recheck the hour first", c.Hour, previous.Revision), nil
 	}
 
 	// A ruling is on the files and results that the operator saw. Late records go on waiting.
 	next := m.nextManifest(c.Hour, previous, c.Cause, now)
-	next.Checks = slices.DeleteFunc(slices.Clone(next.Checks), func(c event.Check) bool { return c.Name == rulingCheck })
+	next.Checks = withoutRuling(next.Checks)
 	next.Ruling = &c.Cause
 	if c.Kind == wire.Accept {
+		dropFlawed(next)
 		next.Accepted = map[string]float64{}
 		maps.Copy(next.Accepted, previous.Accepted)
 		for i, result := range next.Checks {
@@ -111,4 +135,25 @@ func (m *Machine) rule(plan *Plan, c wire.Command, now time.Time) (refusal strin
 	plan.Events = append(plan.Events, next.Event(event.PartitionReady, now))
 	conclude(plan, now)
 	return "", nil
+}
+
+// recheck judges an hour afresh: with no ruling, and with any files that an accept dropped.
+func (m *Machine) recheck(plan *Plan, previous *wire.Manifest, cause wire.Cause, now time.Time) (refusal string, err error) {
+	h := previous.Hour
+	if waits := m.waitsForImporter(h); len(waits) > 0 {
+		return "the hour has late records that are not landed: " + waits[0], nil
+	}
+	afresh := m.copyOf(h, previous)
+	afresh.Accepted, afresh.Ruling = nil, nil
+	afresh.Files, afresh.Findings.Dropped = append(afresh.Files, afresh.Findings.Dropped...), nil
+	s, err := m.measure(h, afresh)
+	if err != nil {
+		return "", err
+	}
+	// Another importer's files cannot be counted again, but with nothing new the figures still stand.
+	if afresh.Findings.Followed > 0 && len(s.findings.Uncounted) > 0 && m.committed(h) == 0 && !isLost(previous) {
+		plan.Publish = &Publication{Manifest: m.nextManifest(h, afresh, cause, now)}
+		return "", m.judge(plan, now)
+	}
+	return "", m.revise(plan, h, afresh, s, cause, now)
 }

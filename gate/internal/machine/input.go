@@ -21,13 +21,32 @@ func (m *Machine) Take(message *wire.Message, now time.Time) error {
 	}
 	switch {
 	case message.Commit != nil:
+		m.hear(message.Commit.Progress, now)
 		return m.commit(message.Commit, now)
 	case message.Report != nil:
+		m.hear(message.Report.Progress, now)
 		return m.report(message.Report)
+	case message.Listing != nil:
+		for _, topic := range message.Listing.Topics {
+			m.list(topic, message.Listing.Every, now)
+		}
 	case message.Command != nil:
 		m.queue(*message.Command)
 	}
 	return nil
+}
+
+// Reached tells the Machine how many offsets of the commits topic were unread at the last fetch.
+func (m *Machine) Reached(unread int64, now time.Time) {
+	if m.unread = max(unread, 0); m.unread == 0 {
+		m.caughtUpAt = now
+	}
+}
+
+// hear takes a consumer's word as a listing too, since the first release sends no other.
+func (m *Machine) hear(p wire.Progress, now time.Time) {
+	m.writtenAt = p.At
+	m.list(p.Topic, 0, now)
 }
 
 func (m *Machine) commit(c *wire.Commit, now time.Time) error {
@@ -51,7 +70,12 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 	} else {
 		m.boundBreaks(c.Progress)
 	}
-	p.Position, p.Report, p.Time = c.To, nil, m.timeAfter(c, p)
+	p.Position, p.Report = c.To, nil
+	if c.Time != 0 {
+		p.Traffic.add(c, p.Time)
+		p.Time, p.Lead = c.Time, c.Lead
+	}
+	m.notePassing(c.Progress)
 	return nil
 }
 
@@ -59,6 +83,9 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	if m.tooOld(s.Hour) {
 		if !s.Followed {
 			m.state.Stale = append(m.state.Stale, m.quarantine(s.File, m.state.Next))
+		}
+		if !s.Followed && s.Sets != nil {
+			m.tooLate += s.File.Records
 		}
 		return nil
 	}
@@ -68,6 +95,9 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	}
 	if err := m.books.add(s.Hour, more); err != nil {
 		return err
+	}
+	if r := m.rebuilds[s.Hour]; r != nil {
+		r.since.absorb(more, m.Source.Limits.Hosts)
 	}
 	w := m.workOn(s.Hour)
 	if m.isReady(s.Hour) && w.LateSince.IsZero() {
@@ -86,13 +116,19 @@ func (m *Machine) segment(s wire.Segment, cameAt int64, now time.Time) error {
 	}
 	from, to := m.meetHosts(s.Hour, s.Sets)
 	for h := from; h <= to && m.isReady(h); h++ {
-		if h != s.Hour && !m.tooOld(h) && m.workOn(h).SuspectSince.IsZero() {
-			other := m.workOn(h)
-			other.SuspectSince, other.CameAt = now, cmp.Or(other.CameAt, cameAt)
+		if h != s.Hour && !m.tooOld(h) {
+			m.suspect(h, cameAt, now)
 		}
 	}
 	m.outdateSurveys(s.Hour, s.Sets)
 	return nil
+}
+
+// suspect has a ready hour measured again, since its verdict may have changed with no record of its own.
+func (m *Machine) suspect(h hour.Hour, cameAt int64, now time.Time) {
+	if w := m.workOn(h); w.SuspectSince.IsZero() {
+		w.SuspectSince, w.CameAt = now, cmp.Or(w.CameAt, cameAt)
+	}
 }
 
 // quarantine plans a file's move, and returns it as it will be.
@@ -127,44 +163,12 @@ func (m *Machine) report(r *wire.Report) error {
 		m.outdateSurveys(h, r.Preview[h])
 	}
 	kept := *r
-	kept.Preview = nil
-	if !m.lands(r.Time) {
-		kept.Time = p.latestTime()
-	}
-	p.Report, p.Adrift = &kept, nil
+	kept.Preview, kept.Time = nil, cmp.Or(r.Time, p.latestTime())
+	p.Report, p.Adrift, p.AtEnd = &kept, nil, r.Next >= r.End
+	m.notePassing(r.Progress)
 	m.boundBreaks(r.Progress)
 	if m.isQuiet(p) {
 		m.forgetPartialStart(p)
 	}
 	return nil
-}
-
-// lands reports whether a record of a second would land. One that would not moves no time.
-func (m *Machine) lands(second int64) bool {
-	h := hour.OfUnix(second)
-	if m.state.Started || m.Whole {
-		return second != 0 && !m.tooOld(h)
-	}
-	first, exists := m.nextHour()
-	return second != 0 && (!exists || h >= first-m.window())
-}
-
-// timeAfter is a partition's time after a commit. The consumer cannot tell which records are too old
-// to land. If those set its time, the others set it here, or one stuck clock of two would stop it for good.
-func (m *Machine) timeAfter(c *wire.Commit, p *partition) int64 {
-	if m.lands(c.Time) {
-		return c.Time
-	}
-	latest := map[string]int64{}
-	for _, s := range c.Segments {
-		if s.Sets == nil || !m.lands(s.Hour.Start()) {
-			continue
-		}
-		for name, second := range s.Sets.Hosts() {
-			if second != 0 {
-				latest[name] = max(latest[name], min(second, c.At.Unix()))
-			}
-		}
-	}
-	return cmp.Or(lowerMedian(slices.Collect(maps.Values(latest))), p.Time)
 }

@@ -3,6 +3,7 @@
 package machine
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -15,17 +16,21 @@ import (
 // World is what the Machine may ask of storage and Kafka. It shows every plan returned so far as
 // carried out.
 type World interface {
-	// Book and Manifest return nil if there is none. Manifest is the hour's latest.
+	// Book, Manifest and Gaps return nil if there is none, or it is damaged. Manifest is the hour's
+	// latest that can be read.
 	Book(hour.Hour) (*Book, error)
 	Manifest(hour.Hour) (*wire.Manifest, error)
+	Gaps(hour.Hour) (*wire.Gaps, error)
+	// LastRevision is the highest of which storage shows any trace, or 0.
+	LastRevision(hour.Hour) (int, error)
 	// Imported returns the figures that `history import` gave for an hour, or nil.
 	Imported(hour.Hour) (*event.Stats, error)
 	// Ready returns the ready hours from first to last, oldest first.
 	Ready(first, last hour.Hour) ([]hour.Hour, error)
 	// Staged returns the size of each file in staging, by name.
 	Staged() (map[string]int64, error)
-	// Ends asks the brokers for the source's partitions, and where each ends now.
-	Ends() ([]wire.Cursor, error)
+	// Ends asks the brokers for the topics' partitions, and where each ends now.
+	Ends(topics []string) ([]wire.Cursor, error)
 	// Landed asks how far the followed importer has come in each partition.
 	Landed() (map[wire.Partition]wire.Landed, error)
 	// Found returns the data files in an hour's folder, as another importer's.
@@ -54,6 +59,16 @@ type Machine struct {
 	surveys map[hour.Hour]*survey       // Of open hours, until their sets change.
 	results map[hour.Hour][]event.Check // Of own checks that have finished, until they are published.
 	moves   []Move                      // For the next plan.
+	tooLate int64                       // The records in those moves that the consumers had taken for sound.
+
+	rebuilds map[hour.Hour]*Rebuild
+	fresh    map[hour.Hour]bool // Rebuilt since they were last published; true if that was to publish them.
+	held     map[hour.Hour]bool // Not to be tried again until some rebuild ends.
+
+	listedUntil map[string]time.Time // By topic.
+	caughtUpAt  time.Time            // When the commits topic was last read to its end.
+	unread      int64                // Its offsets still to be read.
+	writtenAt   time.Time            // When the last commit or report that was read had been written.
 
 	unsavedSince time.Time // Zero while the last plan's state has every commit.
 	askedAt      time.Time // When Ends was last called.
@@ -67,6 +82,18 @@ type Machine struct {
 // State is all that must outlive a Machine, apart from the books. It is stored as JSON.
 type State struct {
 	Partitions []*partition `json:"partitions"` // Sorted.
+	// Removed is those whose topic no instance lists, or that no longer exist. They hold no hour, and
+	// keep their cursors in case they come back.
+	Removed []*partition `json:"removed,omitempty"`
+	// Topics is those that some running instance lists, sorted.
+	Topics []string `json:"topics,omitempty"`
+	// Flags is every checked or good flag that any owner was configured to raise, sorted.
+	Flags []string `json:"flags,omitempty"`
+	// Began is the source's first hour. No earlier one is whole.
+	Began *hour.Hour `json:"began,omitempty"`
+	// Revisions is the latest of each hour that late records can still revise.
+	Revisions map[hour.Hour]int `json:"revisions,omitempty"`
+	Passings  []passing         `json:"passings,omitempty"`
 	// Next is the first hour that is not ready, once Started.
 	Started bool      `json:"started"`
 	Next    hour.Hour `json:"next"`
@@ -107,18 +134,16 @@ type work struct {
 	ReviseAt time.Time `json:"revise_at,omitzero"`
 }
 
-func (w *work) messages() (n int64) {
-	for _, files := range [][]wire.File{w.Staged, w.Quarantined} {
-		for _, f := range files {
-			n += f.Records
-		}
-	}
-	return n + w.Followed.Messages
+func (w *work) messages() int64 {
+	return wire.Records(w.Staged) + wire.Records(w.Quarantined) + w.Followed.Messages
 }
 
 // New returns a Machine that goes on from a stored state, or with nil starts at the origin.
 func New(settings Settings, state *State, world World) *Machine {
-	m := &Machine{Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}, results: map[hour.Hour][]event.Check{}}
+	m := &Machine{
+		Settings: settings, state: state, world: world, surveys: map[hour.Hour]*survey{}, results: map[hour.Hour][]event.Check{},
+		rebuilds: map[hour.Hour]*Rebuild{}, fresh: map[hour.Hour]bool{}, held: map[hour.Hour]bool{}, listedUntil: map[string]time.Time{},
+	}
 	if state == nil {
 		m.state = &State{Hours: map[hour.Hour]*work{}, Hosts: map[string]*host{}, Checking: map[hour.Hour]int{}}
 		for _, start := range settings.Origin.Start {
@@ -129,8 +154,19 @@ func New(settings Settings, state *State, world World) *Machine {
 	if m.state.Deferred == nil {
 		m.state.Deferred = map[hour.Hour]*Book{}
 	}
+	if m.state.Revisions == nil {
+		m.state.Revisions = map[hour.Hour]int{}
+	}
+	for _, p := range m.state.Partitions {
+		m.state.Topics = union(m.state.Topics, []string{p.Topic})
+	}
+	m.state.Flags = union(m.state.Flags, m.Source.Flags.Checked, m.Source.Flags.Good)
 	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}, deferred: m.state.Deferred, maxStreams: m.Source.Limits.Hosts}
 	return m
+}
+
+func union(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // State is to be stored with each plan, before the next call. It is not a copy.
@@ -153,7 +189,7 @@ func (m *Machine) tooOld(h hour.Hour) bool {
 }
 
 // isFinal reports whether no hour up to this one can be revised. One that is too old still can be,
-// for what came in time.
+// for what came in time, or by a recheck.
 func (m *Machine) isFinal(h hour.Hour) bool {
 	if !m.tooOld(h) {
 		return false
@@ -163,7 +199,7 @@ func (m *Machine) isFinal(h hour.Hour) bool {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(m.state.Commands, func(c wire.Command) bool { return c.Hour != 0 && c.Hour <= h })
 }
 
 func (m *Machine) grace() int64   { return int64(m.Source.Readiness.Grace / time.Second) }

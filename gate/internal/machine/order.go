@@ -29,7 +29,9 @@ func (m *Machine) openHours() ([]hour.Hour, map[hour.Hour]int64) {
 // nextHour returns the hour to close next. Hours first become ready in order.
 func (m *Machine) nextHour() (hour.Hour, bool) {
 	open, counts := m.openHours()
-	if !m.state.Started {
+	if !m.state.Started && m.Whole && len(open) > 0 {
+		return open[0], true
+	} else if !m.state.Started {
 		return m.firstHour(open, counts)
 	}
 	skipEmpty := m.state.EmptyRun >= int(m.window())
@@ -45,8 +47,8 @@ func (m *Machine) nextHour() (hour.Hour, bool) {
 	return 0, false
 }
 
-// firstHour passes over wrong dates: hours far behind the bulk of the records, unless they are
-// themselves like the start of a long backlog.
+// firstHour passes over wrong dates. Those are the hours far behind the bulk of the records, unless they
+// are like the start of a long backlog or lead up to it, and then any few records that stand alone.
 func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.Hour, bool) {
 	if len(open) == 0 {
 		return 0, false
@@ -60,31 +62,77 @@ func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.
 		return 2*passed > total
 	})]
 	const longestBacklog = 366 * 24
-	return open[slices.IndexFunc(open, func(h hour.Hour) bool {
+	first := slices.IndexFunc(open, func(h hour.Hour) bool {
 		return m.Whole || h >= bulk-m.window() || h >= bulk-longestBacklog && 4*counts[h] > counts[bulk]
-	})], true
+	})
+	for first > 0 && open[first]-open[first-1] <= m.window() {
+		first--
+	}
+	var together int64
+	for i := first; open[i] < bulk; i++ {
+		if together += counts[open[i]]; 100*together >= counts[bulk] && (together > 1 || counts[bulk] == 1) {
+			break
+		}
+		if open[i+1] > open[i]+1 {
+			first, together = i+1, 0
+		}
+	}
+	return open[first], true
 }
 
-func (m *Machine) close(plan *Plan, h hour.Hour, now time.Time) error {
+// findBeginning fills in what the first release did not store.
+func (m *Machine) findBeginning() error {
+	if !m.state.Started || m.state.Began != nil {
+		return nil
+	}
+	ready, err := m.world.Ready(hour.Of(time.Time{}), m.state.Next)
+	m.state.Began = new(append(ready, m.state.Next)[0])
+	return err
+}
+
+func (m *Machine) close(plan *Plan, h hour.Hour, cause wire.Cause, now time.Time) error {
+	s, err := m.measure(h, nil)
+	if err != nil {
+		return err
+	}
 	if m.workOn(h).messages() == 0 {
 		m.state.EmptyRun++
 	} else {
 		m.state.EmptyRun = 0
 	}
+	if m.state.Began == nil {
+		m.state.Began = new(m.beginning(h))
+	}
 	for _, earlier := range slices.Sorted(maps.Keys(m.state.Hours)) {
-		if earlier < h && !m.isReady(earlier) {
+		if earlier >= h || m.isReady(earlier) {
+			continue
+		}
+		if earlier >= h-m.window() {
+			m.state.Hours[earlier].LateSince = now
+		} else {
 			m.discard(earlier, h)
 		}
 	}
 	w := m.workOn(h)
 	w.Quarantined, m.state.Stale = append(w.Quarantined, m.state.Stale...), nil
-	if err := m.revise(plan, h, nil, wire.Cause{Kind: wire.Closed}, now); err != nil {
+	if err := m.revise(plan, h, nil, s, cause, now); err != nil {
 		return err
 	}
 	m.state.Started, m.state.Next = true, h+1
 	m.pruneHosts()
 	m.pruneBreaks()
+	m.forgetRevisions()
+	m.forgetFlood(h, plan.Publish.Manifest.Findings)
 	return nil
+}
+
+// beginning is the source's first whole hour, given the first to close. A replay closes every hour in
+// order, even one that holds only a wrong date.
+func (m *Machine) beginning(closing hour.Hour) hour.Hour {
+	if first, exists := m.firstHour(m.openHours()); exists && m.Whole {
+		return first
+	}
+	return closing
 }
 
 // discard quarantines an hour that the first one passed over.
@@ -94,8 +142,9 @@ func (m *Machine) discard(h, first hour.Hour) {
 	m.state.Stale = append(m.state.Stale, w.Quarantined...)
 	for _, f := range w.Staged {
 		m.state.Stale = append(m.state.Stale, m.quarantine(f, first))
+		m.tooLate += f.Records
 	}
-	m.books.erase(h)
+	m.books.replace(h, &Book{})
 	for name, o := range m.state.Hosts {
 		if o.lastHour() <= h {
 			delete(m.state.Hosts, name)

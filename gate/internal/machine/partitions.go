@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -14,20 +12,31 @@ type partition struct {
 	wire.Cursor
 	// Time is the partition's at the cursor; 0 if it has had no record.
 	Time int64 `json:"time"`
+	// Lead is how far the later half of its hosts had come then.
+	Lead    int64   `json:"lead,omitempty"`
+	Traffic traffic `json:"traffic,omitzero"`
+	// Owes is the ready hours that did not wait for it, and that it has yet to pass, oldest first.
+	Owes []debt `json:"owes,omitempty"`
 	// AfterFollowed is the offset after the last message that was left to another importer.
 	AfterFollowed int64 `json:"after_followed,omitempty"`
 	// Report is the furthest one from the cursor; nil until there is one.
 	Report *wire.Report `json:"report,omitempty"`
+	// AtEnd says that the consumer had nothing unread when it made that report.
+	AtEnd bool `json:"at_end,omitempty"`
 	// Adrift is where the consumer is, if that does not follow on from the cursor: commits were lost.
 	// The partition's time then stands still until an operator runs resync.
 	Adrift *wire.Position `json:"adrift,omitempty"`
 }
 
-// partition returns a partition, adding it if it is new.
+// partition returns a partition, adding it if it is new or has come back.
 func (m *Machine) partition(key wire.Partition) *partition {
 	at, found := m.findPartition(key)
 	if !found {
 		p := &partition{Cursor: wire.Cursor{Partition: key, Position: m.Origin.StartOf(key)}}
+		if old := slices.IndexFunc(m.state.Removed, func(p *partition) bool { return p.Partition == key }); old >= 0 {
+			p = m.state.Removed[old]
+			m.state.Removed = slices.Delete(m.state.Removed, old, old+1)
+		}
 		m.state.Partitions = slices.Insert(m.state.Partitions, at, p)
 	}
 	return m.state.Partitions[at]
@@ -39,9 +48,9 @@ func (m *Machine) findPartition(key wire.Partition) (at int, found bool) {
 
 // Cursors returns how far each partition is committed.
 func (m *Machine) Cursors() []wire.Cursor {
-	cursors := make([]wire.Cursor, len(m.state.Partitions))
-	for i, p := range m.state.Partitions {
-		cursors[i] = p.Cursor
+	cursors := []wire.Cursor{}
+	for _, p := range slices.Concat(m.state.Partitions, m.state.Removed) {
+		cursors = append(cursors, p.Cursor)
 	}
 	return cursors
 }
@@ -51,6 +60,13 @@ func (p *partition) latestTime() int64 {
 		return p.Report.Time
 	}
 	return p.Time
+}
+
+func (p *partition) lead() int64 {
+	if p.Report != nil {
+		return max(p.Report.Time, p.Report.Lead)
+	}
+	return max(p.Time, p.Lead)
 }
 
 func (p *partition) read() int64 {
@@ -90,28 +106,43 @@ type sourceClock struct {
 	// If every partition is quiet: for how long all have been, as confirmed up to when.
 	quietFor   time.Duration
 	quietUntil time.Time
+	// waitedOut says that max_wait has passed on the wall clock, and only partitions that are left behind still have records.
+	waitedOut bool
 }
 
+// clockFor gives the least time of the partitions that hold an hour. If none does, it is the furthest
+// that any has come where some were left behind, and the median where all are quiet.
 func (m *Machine) clockFor(h hour.Hour) sourceClock {
-	var busy, quiet []int64
-	c := sourceClock{quietFor: 1<<63 - 1}
+	var busy, quiet, claimed []int64
+	var lead int64
+	c, patienceEnds, leftBehind := sourceClock{quietFor: 1<<63 - 1}, m.patienceEnds(h), false
 	for _, p := range m.state.Partitions {
-		if !m.isQuietFor(p, h) {
+		lead = max(lead, p.lead())
+		switch r := p.Report; {
+		case m.isQuietFor(p, h):
+			if r.Time != 0 {
+				quiet, claimed = append(quiet, r.Time), append(claimed, max(r.Time, r.Claimed))
+			}
+			c.quietFor = min(c.quietFor, r.Idle)
+			if c.quietUntil.IsZero() || r.At.Before(c.quietUntil) {
+				c.quietUntil = r.At
+			}
+		case m.isLeftBehind(p, h, patienceEnds):
+			leftBehind = true
+		default:
 			busy = append(busy, p.timeFor(h))
-			continue
-		}
-		if p.latestTime() != 0 {
-			quiet = append(quiet, p.latestTime())
-		}
-		c.quietFor = min(c.quietFor, p.Report.Idle)
-		if c.quietUntil.IsZero() || p.Report.At.Before(c.quietUntil) {
-			c.quietUntil = p.Report.At
 		}
 	}
-	if len(busy) > 0 {
+	switch {
+	case len(busy) > 0:
 		return sourceClock{second: slices.Min(busy)}
+	case leftBehind:
+		return sourceClock{second: lead, waitedOut: true}
+	case len(quiet) > 1: // The partitions bear out each other's last records.
+		c.second = lowerMedian(claimed)
+	default:
+		c.second = lowerMedian(quiet)
 	}
-	c.second = lowerMedian(quiet)
 	return c
 }
 
@@ -121,34 +152,4 @@ func lowerMedian(seconds []int64) int64 {
 	}
 	slices.Sort(seconds)
 	return seconds[(len(seconds)-1)/2]
-}
-
-// askEvery is how often the list of partitions is refreshed while no hour is about to close.
-const askEvery = 30 * time.Second
-
-// refresh brings the partitions up to date with the brokers: new ones hold hours open, and one is
-// still quiet only if nothing has come since its report. A failure holds hours open too.
-func (m *Machine) refresh(now time.Time) {
-	var ends []wire.Cursor
-	m.askedAt = now
-	if ends, m.endsErr = m.world.Ends(); m.endsErr != nil {
-		return
-	}
-	exists := map[wire.Partition]bool{}
-	for _, end := range ends {
-		exists[end.Partition] = true
-		p := m.partition(end.Partition)
-		if r := p.Report; r != nil && (end.Offset > r.Next || end.TopicID != p.TopicID) {
-			r.Idle, r.End = 0, end.Offset
-		}
-	}
-	// Partitions go only with their topic. If it is made again, the others report the break.
-	m.state.Partitions = slices.DeleteFunc(m.state.Partitions, func(p *partition) bool { return !exists[p.Partition] })
-	if m.Whole {
-		for _, end := range ends {
-			if p := m.partition(end.Partition); p.Offset < end.Offset {
-				m.endsErr = cmp.Or(m.endsErr, fmt.Errorf("%s is committed to offset %d of %d", p.Label(), p.Offset, end.Offset))
-			}
-		}
-	}
 }

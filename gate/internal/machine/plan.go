@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
@@ -14,9 +15,11 @@ import (
 type Plan struct {
 	Books map[hour.Hour]*Book `json:"books,omitempty"`
 	// Quarantine moves files out of staging.
-	Quarantine []Move        `json:"quarantine,omitempty"`
-	Publish    *Publication  `json:"publish,omitempty"`
-	Events     []event.Event `json:"events,omitempty"`
+	Quarantine []Move `json:"quarantine,omitempty"`
+	// TooLate counts the records of those files that came too late to land.
+	TooLate int64         `json:"too_late,omitempty"`
+	Publish *Publication  `json:"publish,omitempty"`
+	Events  []event.Event `json:"events,omitempty"`
 }
 
 // Move is a rename.
@@ -29,6 +32,8 @@ type Move struct {
 type Publication struct {
 	Manifest *wire.Manifest `json:"manifest"`
 	Moves    []Move         `json:"moves,omitempty"`
+	// Flags is those to raise, whichever owner carries the plan out. The first release left it nil.
+	Flags *config.Flags `json:"flags,omitempty"`
 	// Figures is nil if they are as last published.
 	Figures *Figures `json:"figures,omitempty"`
 }
@@ -47,12 +52,18 @@ const saveEvery = 5 * time.Minute
 func (m *Machine) Step(now time.Time) (*Plan, error) {
 	plan := &Plan{}
 	m.askImporter(now)
+	m.dropUnlistedTopics(now)
+	m.prunePassings()
+	m.settleDebts(now)
+	if err := m.findBeginning(); err != nil {
+		return nil, err
+	}
 	commands := len(m.state.Commands)
 	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext, m.purgeNext} {
 		if plan.Publish != nil {
 			break
 		}
-		if err := step(plan, now); err != nil {
+		if err := unlessRebuilding(step(plan, now)); err != nil {
 			return nil, err
 		}
 	}
@@ -78,8 +89,12 @@ func (m *Machine) Crowded() bool { return m.books.crowded() }
 func (m *Machine) Save() *Plan { return m.complete(&Plan{}) }
 
 func (m *Machine) complete(plan *Plan) *Plan {
-	plan.Books, plan.Quarantine = m.books.takeChanged(), m.moves
-	m.moves, m.unsavedSince = nil, time.Time{}
+	if p := plan.Publish; p != nil {
+		p.Flags, p.Manifest.Flags = &m.Source.Flags, union(p.Manifest.Flags, m.state.Flags)
+		m.state.Revisions[p.Manifest.Hour] = p.Manifest.Revision
+	}
+	plan.Books, plan.Quarantine, plan.TooLate = m.books.takeChanged(), m.moves, m.tooLate
+	m.moves, m.tooLate, m.unsavedSince = nil, 0, time.Time{}
 	return plan
 }
 

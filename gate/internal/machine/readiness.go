@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -20,10 +22,14 @@ func (m *Machine) waits(h hour.Hour) ([]string, error) {
 	if m.shortOfMark(h, clock) {
 		return m.waitsForOffsets(h, clock), nil
 	}
-	if m.Whole || m.quietPast(h, clock) {
+	if m.Whole || clock.waitedOut || m.quietPast(h, clock) {
 		return m.waitsForImporter(h), nil
 	}
 	waits, err := m.waitsForHosts(h, clock.second)
+	if errors.Is(err, errRebuilding) || m.held[h] {
+		m.hold(h)
+		return []string{errRebuilding.Error()}, nil
+	}
 	return append(waits, m.waitsForImporter(h)...), err
 }
 
@@ -48,8 +54,9 @@ func (m *Machine) waitsForOffsets(h hour.Hour, clock sourceClock) (waits []strin
 		return []string{fmt.Sprintf("the whole source has been quiet since %s, short of %s; unless records come, the hour closes at %s",
 			words.Second(since), mark, words.Second(max(since, h.End())+m.maxWait()))}
 	}
+	patienceEnds := m.patienceEnds(h)
 	for _, p := range m.state.Partitions {
-		if m.isQuietFor(p, h) || p.timeFor(h) >= m.mark(h) {
+		if m.isQuietFor(p, h) || p.timeFor(h) >= m.mark(h) || m.isLeftBehind(p, h, patienceEnds) {
 			continue
 		}
 		var facts []string
@@ -58,6 +65,8 @@ func (m *Machine) waitsForOffsets(h hour.Hour, clock sourceClock) (waits []strin
 			facts = append(facts, fmt.Sprintf("is committed up to %s and must pass %s", words.Second(p.timeFor(h)), mark))
 		case p.Report == nil:
 			facts = append(facts, "has not reported yet")
+		case p.Report.Time == 0 && len(p.Report.Uncommitted) > 0:
+			facts = append(facts, "has had no record with a usable time")
 		case p.Report.Time == 0 && p.Report.Next >= p.Report.End:
 			facts = append(facts, fmt.Sprintf("has no records, and is not quiet until that has lasted %s", m.Source.Readiness.IdleAfter))
 		default:
@@ -68,6 +77,8 @@ func (m *Machine) waitsForOffsets(h hour.Hour, clock sourceClock) (waits []strin
 		}
 		if r := p.Report; r != nil && r.End > r.Next {
 			facts = append(facts, fmt.Sprintf("has %s unread", words.Count(r.End-r.Next, "offset")))
+		} else if r != nil && r.Time < m.mark(h) && (r.Time != 0 || len(r.Uncommitted) > 0) && !patienceEnds.IsZero() {
+			facts = append(facts, "is waited for until "+words.Second(patienceEnds.Unix())+" by the wall clock")
 		}
 		waits = append(waits, "partition "+p.Label()+" "+strings.Join(facts, ", and "))
 	}
@@ -161,7 +172,7 @@ func (m *Machine) closeNext(plan *Plan, now time.Time) error {
 		m.refresh(now)
 	}
 	h, exists := m.nextHour()
-	if !exists || m.Whole && len(m.state.Checking) > 0 { // So that a replay's events are always the same.
+	if !exists || m.held[h] || m.Whole && len(m.state.Checking) > 0 { // So that a replay's events are always the same.
 		return nil
 	}
 	if m.shortOfMark(h, m.clockFor(h)) {
@@ -174,9 +185,5 @@ func (m *Machine) closeNext(plan *Plan, now time.Time) error {
 	if waits, err := m.waits(h); len(waits) > 0 || err != nil {
 		return err
 	}
-	if err := m.close(plan, h, now); err != nil {
-		return err
-	}
-	m.forgetFlood(h, plan.Publish.Manifest.Findings)
-	return nil
+	return m.close(plan, h, wire.Cause{Kind: wire.Closed}, now)
 }

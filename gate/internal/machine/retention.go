@@ -27,7 +27,7 @@ func (m *Machine) purgeNext(plan *Plan, now time.Time) (err error) {
 		return nil
 	}
 	h := m.expired[0]
-	latest, err := m.world.Manifest(h)
+	latest, err := m.latest(h)
 	if err != nil {
 		return err
 	}

@@ -23,10 +23,10 @@ func (m *Machine) reviseNext(plan *Plan, now time.Time) error {
 		if !m.isReady(h) || plan.Publish != nil {
 			break
 		}
-		if _, checking := m.state.Checking[h]; checking {
+		if _, checking := m.state.Checking[h]; checking || m.held[h] {
 			continue
 		}
-		if err := m.reviseIfDue(plan, h, now); err != nil {
+		if err := unlessRebuilding(m.reviseIfDue(plan, h, now)); err != nil {
 			return err
 		}
 	}
@@ -49,30 +49,54 @@ func (m *Machine) reviseIfDue(plan *Plan, h hour.Hour, now time.Time) error {
 	if !due && !recount || len(m.waitsForImporter(h)) > 0 {
 		return nil
 	}
-	previous, err := m.world.Manifest(h)
+	previous, err := m.latest(h)
 	if err != nil {
 		return err
 	}
-	if due {
-		return m.revise(plan, h, previous, wire.Cause{Kind: wire.LateRecords}, now)
-	}
-	w.SuspectSince = time.Time{}
-	if !late {
-		delete(m.state.Hours, h)
-	}
-	if previous == nil || m.tooOld(h) {
+	if !due && (previous == nil || !previous.PurgedAt.IsZero() || m.tooOld(h) && !isLost(previous)) {
+		m.clearSuspicion(h)
 		return nil
 	}
-	s, err := m.survey(h)
-	if err != nil {
+	s, err := m.measure(h, previous)
+	switch {
+	case err != nil:
 		return err
+	case due:
+		return m.revise(plan, h, previous, s, wire.Cause{Kind: wire.LateRecords}, now)
 	}
 	// Late records keep their longer wait, unless that would leave _GOOD on an hour known to be bad.
-	turnedBad := previous.Verdict() == event.Good && check.Grade(m.Source.Checks.Loss, s.totals.PercentMissing) == event.Fail
-	if s.totals.CountMissing == previous.Stats.CountMissing || late && !turnedBad {
-		return nil
+	turnedBad := isGood(previous) && check.Grade(m.Source.Checks.Loss, s.totals.PercentMissing) == event.Fail
+	if isLost(previous) || m.hasChanged(previous, s) && (!late || turnedBad) {
+		return m.revise(plan, h, previous, s, wire.Cause{Kind: wire.Recount}, now)
 	}
-	return m.revise(plan, h, previous, wire.Cause{Kind: wire.Recount}, now)
+	m.clearSuspicion(h)
+	return nil
+}
+
+func isGood(manifest *wire.Manifest) bool { return manifest != nil && manifest.Verdict() == event.Good }
+
+func (m *Machine) clearSuspicion(h hour.Hour) {
+	w := m.state.Hours[h]
+	if w.SuspectSince = (time.Time{}); w.LateSince.IsZero() {
+		delete(m.state.Hours, h)
+	}
+}
+
+// hasChanged reports whether other hours' records, or a partition that caught up, tell more of an hour.
+func (m *Machine) hasChanged(previous *wire.Manifest, s *survey) bool {
+	was, is := previous.Findings, s.findings
+	return s.totals.CountMissing != previous.Stats.CountMissing || is.Elsewhere != was.Elsewhere ||
+		was.Outage != nil && is.Outage != nil && is.Outage.Seconds != was.Outage.Seconds ||
+		m.countFailing(m.stillBehind(previous)) != m.countFailing(was.Behind)
+}
+
+func (m *Machine) countFailing(behind []wire.Behind) (n int) {
+	for _, b := range behind {
+		if check.FailsCoverage(m.Source, b) {
+			n++
+		}
+	}
+	return n
 }
 
 // isTimeFor lets a revision wait up to max_wait longer for partitions that are behind. With only part
@@ -90,7 +114,7 @@ func (m *Machine) isTimeFor(h hour.Hour, due, now time.Time) bool {
 func (m *Machine) waitBeforeRevising(h hour.Hour) (time.Duration, error) {
 	wait := m.Source.Readiness.ReviseAfter
 	previous, err := m.world.Manifest(h)
-	if err != nil || previous == nil || previous.Verdict() != event.Good {
+	if err != nil || !isGood(previous) {
 		return wait, err
 	}
 	book, err := m.books.read(h)
@@ -103,8 +127,8 @@ func (m *Machine) waitBeforeRevising(h hour.Hour) (time.Duration, error) {
 	return wait, nil
 }
 
-// revise publishes everything committed for an hour as its next revision.
-func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause wire.Cause, now time.Time) error {
+// revise publishes everything committed for an hour, as it was just measured, as its next revision.
+func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *survey, cause wire.Cause, now time.Time) error {
 	m.expired = nil // This hour may be new among them.
 	w := m.workOn(h)
 	book, err := m.books.write(h)
@@ -112,26 +136,33 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause
 		return err
 	}
 	book.Preview = stats.Sets{}
-	if previous != nil && previous.Verdict() == event.Good && (len(w.Staged) > 0 || w.Followed.Messages > 0) {
+	if isGood(previous) && (len(w.Staged) > 0 || w.Followed.Messages > 0) {
 		book.Reloads++
 	}
-	s, err := m.survey(h)
-	if err != nil {
-		return err
-	}
 	next := m.nextManifest(h, previous, cause, now)
+	was := next.Findings
 	next.Stats, next.Findings = s.totals, s.findings
 	next.Stats.Revision = next.Revision
-	next.Findings.Breaks = m.breaksIn(h)
-	if previous != nil {
-		next.Findings.Vanished, next.Findings.Followed = previous.Findings.Vanished, previous.Findings.Followed
-	}
+	found := &next.Findings
+	found.Breaks, found.Vanished, found.Followed = m.breaksIn(h, was.Breaks), was.Vanished, was.Followed
+	found.Dropped, found.LostManifest = was.Dropped, was.LostManifest
 	sourceTime := m.sourceTime(h)
-	if previous != nil && !m.Whole {
-		sourceTime = max(sourceTime, m.mark(h)) // It got there once, or there would be no late records.
+	if !m.isReady(h) {
+		found.Behind = m.leaveBehind(h)
+	} else if previous != nil {
+		found.Behind = m.stillBehind(previous)
+		sourceTime = max(sourceTime, m.mark(h)) // The hour is ready, so the source's time has been past its end.
 	}
-	next.Basis = m.basis(h, s, sourceTime)
+	if next.Basis = m.basis(h, s, sourceTime); len(found.Behind) > 0 || cause.Kind == wire.Close {
+		next.Basis = event.Deadline
+	}
+	if cause.Kind == wire.Close {
+		next.Closing = &cause
+	}
 	m.noteSilence(next, s, sourceTime)
+	if book.Rebuilt {
+		keepSilentHosts(next, previous, book)
+	}
 
 	plan.Publish = &Publication{Manifest: next, Figures: &s.Figures}
 	next.Quarantine = append(next.Quarantine, w.Quarantined...)
@@ -142,21 +173,28 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, cause
 		return err
 	}
 	delete(m.state.Hours, h)
+	delete(m.fresh, h)
 	clear(m.surveys)
 	return m.judge(plan, now)
 }
 
+// copyOf returns a manifest that can be changed. That of nil is the hour's before any revision.
+func (m *Machine) copyOf(h hour.Hour, manifest *wire.Manifest) *wire.Manifest {
+	if manifest == nil {
+		return &wire.Manifest{Source: m.Source.Name, Hour: h, Files: []wire.File{}, Quarantine: []wire.File{}}
+	}
+	c := *manifest
+	c.Files, c.Quarantine = slices.Clone(c.Files), slices.Clone(c.Quarantine)
+	return &c
+}
+
 // nextManifest starts a revision as a copy of the one before.
 func (m *Machine) nextManifest(h hour.Hour, previous *wire.Manifest, cause wire.Cause, now time.Time) *wire.Manifest {
-	next := wire.Manifest{Source: m.Source.Name, Hour: h, Files: []wire.File{}, Quarantine: []wire.File{}}
-	if previous != nil {
-		next = *previous
-		next.Files, next.Quarantine = slices.Clone(next.Files), slices.Clone(next.Quarantine)
-	}
+	next := m.copyOf(h, previous)
 	next.Revision++
 	next.Stats.Revision, next.Cause, next.ReadyAt, next.CheckedAt = next.Revision, cause, now.UTC(), time.Time{}
 	next.Path, next.URL = m.world.URL(m.Names.Raw(h)), m.world.URL(m.Names.Manifest(h, next.Revision))
-	return &next
+	return next
 }
 
 // moveStaged adds files to the publication. One that is gone from staging fails the hour.

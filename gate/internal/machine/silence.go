@@ -64,7 +64,7 @@ const maxSilentNamed = 200
 
 func (m *Machine) noteSilence(next *wire.Manifest, s *survey, sourceTime int64) {
 	silent := m.silentHosts(next.Hour, sourceTime)
-	if next.Cause.Kind == wire.Closed {
+	if !m.isReady(next.Hour) {
 		shares := map[string]float64{}
 		for _, r := range s.Rows {
 			shares[r.Host] += float64(r.CountActual) / float64(max(s.totals.CountActual, 1))
@@ -82,4 +82,16 @@ func (m *Machine) noteSilence(next *wire.Manifest, s *survey, sourceTime int64) 
 	}
 	next.SilentHosts = append([]string{}, silent[:min(len(silent), maxSilentNamed)]...)
 	next.Findings.SilentCount, next.Findings.SilentPercent = len(silent), min(usual, 1)*100
+}
+
+// keepSilentHosts is for an hour that was rebuilt, and may be older than what is remembered of the hosts.
+// Its last revision's word stands, unless the hosts that it named have delivered since.
+func keepSilentHosts(next, previous *wire.Manifest, book *Book) {
+	if previous == nil || previous.Findings.SilentCount <= next.Findings.SilentCount {
+		return
+	}
+	if next.Stats.CountActual == previous.Stats.CountActual || slices.ContainsFunc(previous.SilentHosts, func(name string) bool { return book.Sets.RowsOf(name) == 0 }) {
+		next.SilentHosts = previous.SilentHosts
+		next.Findings.SilentCount, next.Findings.SilentPercent = previous.Findings.SilentCount, previous.Findings.SilentPercent
+	}
 }

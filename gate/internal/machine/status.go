@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -19,7 +20,7 @@ const maxListed = 200
 
 // Status says what the gate is waiting for.
 func (m *Machine) Status(now time.Time) (*wire.Status, error) {
-	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC(), Outcomes: slices.Clone(m.state.Outcomes)}
+	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC(), Outcomes: slices.Clone(m.state.Outcomes), TooLate: wire.Records(m.state.Stale)}
 	if m.endsErr != nil {
 		s.Problems = append(s.Problems, m.endsErr.Error())
 	}
@@ -32,7 +33,7 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 		ps := wire.PartitionStatus{Partition: p.Partition, Committed: p.Offset, Read: p.read(), End: p.read(), Time: utc(p.latestTime()), Quiet: m.isQuiet(p)}
 		if r := p.Report; r != nil {
 			ps.End, ps.ReportedAt = max(r.End, r.Next), r.At
-			if now.Sub(r.At) > time.Minute {
+			if m.caughtUpAt.Sub(r.At) > time.Minute {
 				unreported = append(unreported, fmt.Sprintf("partition %s has not reported since %s: it has no consumer, or its brokers cannot be reached", p.Label(), words.Second(r.At.Unix())))
 			}
 		}
@@ -42,7 +43,11 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 		}
 		s.Partitions = append(s.Partitions, ps)
 	}
-	s.Problems = append(s.Problems, firstFew(unreported, "partition")...)
+	s.Problems = slices.Concat(s.Problems, firstFew(unreported, "partition"), m.owing())
+	if m.unread > 0 && !m.writtenAt.IsZero() && now.Sub(m.writtenAt) > time.Minute {
+		s.Problems = append(s.Problems, fmt.Sprintf("the gate is behind: it has read %s up to what was written at %s, and has %s to go",
+			m.Names.CommitsTopic(), words.Second(m.writtenAt.Unix()), words.Count(m.unread, "offset")))
+	}
 	for _, h := range slices.Sorted(maps.Keys(m.state.Hours)) {
 		if w := m.state.Hours[h]; !w.LateSince.IsZero() && len(s.Revising) < maxListed {
 			s.Revising = append(s.Revising, wire.Revising{Hour: h, Records: w.messages(), Due: w.ReviseAt.UTC(), WaitsFor: m.waitsForImporter(h)})
@@ -56,12 +61,26 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 	waits, err := m.waits(next)
 	s.Open = []wire.OpenHour{{Hour: next, Records: m.committed(next), WaitsFor: waits}}
 	open, _ := m.openHours()
+	if due := m.lastHourPassed(m.clockFor(next).second) - next + 1; due > 1 && len(waits) == 0 {
+		s.Problems = append(s.Problems, fmt.Sprintf("the gate is behind: the consumers have passed %s that it has yet to judge", words.Count(int64(due), "hour")))
+	}
 	for _, h := range open {
 		if h > next && len(s.Open) < maxListed {
 			s.Open = append(s.Open, wire.OpenHour{Hour: h, Records: m.committed(h), WaitsFor: []string{"hours become ready in order, and " + next.String() + " is not ready"}})
 		}
 	}
 	return s, err
+}
+
+// owing names the partitions that hours have closed without.
+func (m *Machine) owing() (problems []string) {
+	for _, p := range m.state.Partitions {
+		if len(p.Owes) > 0 {
+			problems = append(problems, fmt.Sprintf("partition %s is behind: %s, and hours have closed without it since %s",
+				p.Label(), check.TimeOfPartition(p.latestTime()), p.Owes[0].Hour))
+		}
+	}
+	return firstFew(problems, "partition")
 }
 
 // Blocked returns what only an operator can put right, if anything.
@@ -118,8 +137,8 @@ func (m *Machine) Orphans(staged []string) (orphans []string) {
 		listed[path.Base(move.From)] = true
 	}
 	cursors := map[wire.Partition]wire.Position{}
-	for _, p := range m.state.Partitions {
-		cursors[p.Partition] = p.Position
+	for _, c := range m.Cursors() {
+		cursors[c.Partition] = c.Position
 	}
 	for _, name := range staged {
 		n, ok := layout.ParseSegmentName(name)

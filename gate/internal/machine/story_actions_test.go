@@ -22,7 +22,7 @@ func (s *story) start(l line) {
 	c, err := config.Parse("story", []byte("{name: story, kafka: {brokers: ['unused:9092']}, storage: {root: /unused}, sources: [{"+source+"}]}"))
 	must(s.t, err)
 	s.Deployment = mock.New(mock.Options{
-		Source: &c.Sources[0], Start: l.time(), Encode: s.restarts, Whole: slices.Contains(l.words, "replay"),
+		Source: &c.Sources[0], Start: l.time(), Encode: s.restarts, KeepFiles: true, Whole: slices.Contains(l.words, "replay"),
 		Partitions: option(l, "partitions", strconv.Atoi, 3), FirstOffset: int64(option(l, "offset", strconv.Atoi, 0)),
 	})
 	if s.restarts {

@@ -82,6 +82,7 @@ var verbs = map[string]func(*story, line){
 	"host": (*story).host, "send": (*story).send, "partition": (*story).partition, "vanish": (*story).vanish,
 	"history": (*story).history, "importer": (*story).importer, "answer": (*story).answer,
 	"accept": (*story).command, "reject": (*story).command, "recheck": (*story).command, "retire": (*story).command,
+	"close":  (*story).command,
 	"status": (*story).status, "show": (*story).show, "files": (*story).files,
 }
 

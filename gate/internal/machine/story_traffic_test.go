@@ -14,10 +14,12 @@ import (
 // producer is a host that logs at a steady rate.
 type producer struct {
 	name, process string
+	raw           string // If set, it sends this in place of records.
 	every, skew   time.Duration
 	next          time.Time
 	number        int
 	stopped       bool
+	stampsSkew    bool   // Its Kafka timestamps are as wrong as its records' times.
 	to            string // Its partitions, which it takes in turn.
 	// Of each hundred records, how many are lost, held back and sent twice.
 	lose, hold, repeat int
@@ -58,6 +60,7 @@ func hostNames(text string) (names []string) {
 
 func (p *producer) change(l line) {
 	p.every, p.skew = option(l, "every", time.ParseDuration, p.every), option(l, "skew", time.ParseDuration, p.skew)
+	p.raw = option(l, "raw", asText, p.raw)
 	p.process, p.to = option(l, "pid", asText, p.process), option(l, "to", asText, p.to)
 	p.next, p.number = option(l, "since", asTime, p.next), option(l, "number", strconv.Atoi, p.number)
 	p.lose, p.hold, p.repeat = option(l, "lose", strconv.Atoi, p.lose), option(l, "hold", strconv.Atoi, p.hold), option(l, "repeat", strconv.Atoi, p.repeat)
@@ -65,6 +68,8 @@ func (p *producer) change(l line) {
 		switch word {
 		case "stop", "resume":
 			p.stopped = word == "stop"
+		case "stamps":
+			p.stampsSkew = true
 		case "deliver":
 			for _, m := range p.held {
 				m.deliver()
@@ -86,6 +91,12 @@ func (s *story) produce(until time.Time) {
 				continue
 			}
 			m := message{record(p.name, p.process, p.number, p.next.Add(p.skew).Format(time.RFC3339)), p.next, to[p.number%len(to)]}
+			if p.stampsSkew {
+				m.sent = m.sent.Add(p.skew)
+			}
+			if p.raw != "" {
+				m.value = []byte(p.raw)
+			}
 			// The faults fall in the middle of each hundred, so that a run's ends are whole.
 			switch lot := (p.number + 50) % 100; {
 			case lot < p.lose:

@@ -2,7 +2,6 @@ package machine
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hourgate/hourgate/event"
@@ -36,24 +35,46 @@ func (m *Machine) survey(h hour.Hour) (*survey, error) {
 	if s := m.surveys[h]; s != nil && !s.outdated {
 		return s, nil
 	}
-	book, err := m.books.read(h)
+	book, err := m.contextBook(h)
+	if err != nil {
+		return nil, err
+	}
+	known, err := m.gapsBeyond(h)
+	if err != nil {
+		return nil, err
+	}
+	names, err := m.hostsAround(h, book, known)
 	if err != nil {
 		return nil, err
 	}
 	s := &survey{holes: map[string]*holes{}}
-	for _, name := range m.hostsAround(h, book) {
-		around, err := m.context(name, h)
+	s.findings.Nameless = numberedRows(&book.Sets, "")
+	s.findings.SeveralSenders = hasSeveralSenders(&book.Sets)
+	for _, name := range names {
+		around, err := m.context(name, h, known[name])
 		if err != nil {
 			return nil, err
 		}
-		s.Rows = append(s.Rows, stats.Measure(name, h.Start(), &book.Sets, around, func(g stats.Gap) {
+		meaningless := name == "" && s.findings.SeveralSenders
+		rows := stats.Measure(name, h.Start(), &book.Sets, around, func(g stats.Gap) {
+			if meaningless {
+				return
+			}
 			if g.To >= h.Start() && g.From < h.End()+m.grace()/2 {
 				s.await(g, m.givenUpAt(g.To, h))
 			}
 			if share := g.Between(h.Start(), h.End()); share > 0 {
 				s.list(g, share)
 			}
-		})...)
+		})
+		for _, r := range rows {
+			if meaningless {
+				r.CountMissing, r.PercentMissing, r.CountRestarts = 0, 0, 0
+			}
+			if s.findings.Elsewhere += r.CountElsewhere; r.CountActual > 0 || r.CountMissing > 0 {
+				s.Rows = append(s.Rows, r)
+			}
+		}
 		if o := m.state.Hosts[name]; (o == nil || o.Stranger) && book.Sets.RowsOf(name) == 1 {
 			s.findings.Strangers++
 		}
@@ -97,38 +118,6 @@ func (s *survey) await(g stats.Gap, deadline int64) {
 	o.counts[deadline] = arith.Sum(o.counts[deadline], g.Count())
 }
 
-// hostsAround returns the hosts with records in the hour, or on both sides of it.
-func (m *Machine) hostsAround(h hour.Hour, book *Book) []string {
-	names := maps.Collect(book.Sets.Hosts())
-	for name, o := range m.state.Hosts {
-		if o.Present[0][0] < h && o.lastHour() > h {
-			names[name] = 0
-		}
-	}
-	return slices.Sorted(maps.Keys(names))
-}
-
-// context returns a host's sets on both sides of an hour, as far as its nearest records.
-func (m *Machine) context(name string, h hour.Hour) ([]*stats.Sets, error) {
-	hours := []hour.Hour{h - 1, h + 1}
-	if o := m.state.Hosts[name]; o != nil {
-		before, after := o.neighbours(h)
-		hours = append(hours, before, after)
-	}
-	var sets []*stats.Sets
-	for i, other := range hours {
-		if other == h || slices.Contains(hours[:i], other) || !m.Keeps(other) {
-			continue
-		}
-		book, err := m.books.read(other)
-		if err != nil {
-			return nil, err
-		}
-		sets = append(sets, &book.Sets, &book.Preview)
-	}
-	return sets, nil
-}
-
 func (s *survey) list(g stats.Gap, share int64) {
 	s.Gaps.Total++
 	if gaps := s.Gaps.Gaps; s.Gaps.Total > 2*maxGaps && share <= gaps[maxGaps-1].InHour {
@@ -147,7 +136,7 @@ func (s *survey) keepLargestGaps() {
 
 func (s *survey) sum(book *Book) {
 	t, missing, present := &s.totals, map[string]int64{}, map[string]bool{}
-	s.findings.Unmeasured = book.Unmeasured
+	s.findings.Unmeasured, s.findings.Uncounted = book.Unmeasured, book.Uncounted
 	s.Rows = slices.DeleteFunc(s.Rows, func(r stats.Row) bool {
 		if r.TooManyRuns {
 			s.findings.Unmeasured += r.CountActual

@@ -34,22 +34,32 @@ func (m *Machine) judge(plan *Plan, now time.Time) error {
 
 func (m *Machine) baselines(h hour.Hour) (past check.Baselines, err error) {
 	for i := range past {
-		then := h - hour.Hour(i+1)*hour.Week
-		manifest, err := m.world.Manifest(then)
+		_, row, err := m.baseline(h - hour.Hour(i+1)*hour.Week)
 		if err != nil {
 			return past, err
 		}
-		var row *event.Stats
-		if manifest != nil && manifest.Stats.CountActual > 0 && len(manifest.Findings.Breaks)+len(manifest.Findings.Vanished) == 0 && manifest.Findings.Unmeasured == 0 {
-			row = &manifest.Stats
-		} else if row, err = m.world.Imported(then); err != nil { // The old importer may have had the hour whole.
-			return past, err
-		}
-		if row != nil && check.Grade(m.Source.Checks.Loss, row.PercentMissing) != event.Fail {
+		if row != nil {
 			past[i] = row.CountUnique
 		}
 	}
 	return past, nil
+}
+
+// baseline returns an hour's figures if they are fit to compare with, and its manifest unless they were imported.
+func (m *Machine) baseline(h hour.Hour) (manifest *wire.Manifest, row *event.Stats, err error) {
+	if manifest, err = m.world.Manifest(h); err != nil {
+		return nil, nil, err
+	}
+	if manifest != nil && manifest.Stats.CountActual > 0 && check.HasAllItsRecords(m.Source, manifest) {
+		row = &manifest.Stats
+	} else { // The old importer may have had the hour whole.
+		manifest = nil
+		row, err = m.world.Imported(h)
+	}
+	if row == nil || check.Grade(m.Source.Checks.Loss, row.PercentMissing) == event.Fail {
+		return nil, nil, err
+	}
+	return manifest, row, nil
 }
 
 // Checking returns the hours whose own checks are to be run, oldest first.
@@ -78,7 +88,11 @@ func (m *Machine) concludeNext(plan *Plan, now time.Time) error {
 		return err
 	}
 	if pending == nil || pending.Revision != m.state.Checking[h] {
-		return fmt.Errorf("the manifest of %s, revision %d, is missing", h, m.state.Checking[h])
+		// Its manifest is lost, so that revision gets no verdict. The next is made at once.
+		delete(m.results, h)
+		delete(m.state.Checking, h)
+		m.suspect(h, 0, now.Add(-m.Source.Readiness.ReviseAfter))
+		return nil
 	}
 	next := *pending
 	next.Checks = slices.Concat(next.Checks, m.results[h])
@@ -91,6 +105,10 @@ func (m *Machine) concludeNext(plan *Plan, now time.Time) error {
 
 // rulingCheck shows an operator's ruling among the checks, so that the verdict follows from them.
 const rulingCheck = "operator"
+
+func withoutRuling(checks []event.Check) []event.Check {
+	return slices.DeleteFunc(slices.Clone(checks), func(c event.Check) bool { return c.Name == rulingCheck })
+}
 
 func excuse(c *event.Check) { c.Status, c.Message = event.Warn, c.Message+" (accepted)" }
 

@@ -7,8 +7,10 @@ import (
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
 )
 
 // Options do not change while a Deployment runs.
@@ -22,6 +24,8 @@ type Options struct {
 	Whole bool
 	// Encode passes messages, checkpoints and books through their stored formats, which is slower.
 	Encode bool
+	// KeepFiles remembers what each segment holds, so that an hour can be rebuilt.
+	KeepFiles bool
 }
 
 // Deployment is a topic, its consumers and a gate.
@@ -44,6 +48,9 @@ func New(o Options) *Deployment {
 		d.settings.Origin.Start = append(d.settings.Origin.Start, wire.Cursor{Partition: p.Partition, Position: p.committed})
 	}
 	d.World = newWorld(d, o.Encode)
+	if o.KeepFiles {
+		d.World.files, d.World.gaps = map[string]*stats.Sets{}, map[hour.Hour]*wire.Gaps{}
+	}
 	d.Gate = &Gate{Machine: machine.New(d.settings, nil, d.World), deployment: d, encode: o.Encode}
 	return d
 }

@@ -45,6 +45,7 @@ func (g *Gate) Step() error {
 				break
 			}
 		}
+		g.Machine.Reached(int64(len(g.topic)-g.taken), g.deployment.Now)
 		if err := g.settle(); err != nil || g.taken == len(g.topic) {
 			return err
 		}
@@ -69,6 +70,12 @@ func (g *Gate) take(m *wire.Message) error {
 func (g *Gate) settle() error {
 	for {
 		plan, err := g.Machine.Step(g.deployment.Now)
+		if jobs := g.Machine.Rebuilds(); plan == nil && err == nil && len(jobs) > 0 {
+			if err := g.rebuild(jobs[0]); err != nil {
+				return err
+			}
+			continue
+		}
 		if plan == nil || err != nil {
 			return err
 		}
@@ -81,6 +88,14 @@ func (g *Gate) settle() error {
 			}
 		}
 	}
+}
+
+func (g *Gate) rebuild(job *machine.Rebuild) error {
+	book, err := g.deployment.World.rebuild(job)
+	if err != nil {
+		return err
+	}
+	return g.Machine.Rebuilt(job.Hour, book)
 }
 
 func (g *Gate) carryOut(plan *machine.Plan) (err error) {

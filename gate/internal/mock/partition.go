@@ -160,6 +160,9 @@ func (p *Partition) commit(now time.Time) {
 		}
 		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), p.sizes[slot]
 		p.deployment.World.Staging[path.Base(f.Name)] = f.Bytes
+		if files := p.deployment.World.files; files != nil {
+			files[path.Base(f.Name)] = c.Segments[slot].Sets
+		}
 	}
 	p.send(c)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
 )
 
 // World is storage and the events topic. A long run may empty Events and Quarantine, and delete the
@@ -34,6 +35,9 @@ type World struct {
 	// Books are in one of these, according to Options.Encode.
 	books        map[hour.Hour]*machine.Book
 	encodedBooks map[hour.Hour][]byte
+	// These are nil without Options.KeepFiles.
+	files map[string]*stats.Sets
+	gaps  map[hour.Hour]*wire.Gaps
 }
 
 func newWorld(d *Deployment, encode bool) *World {
@@ -55,6 +59,9 @@ func (w *World) apply(plan *machine.Plan, keeps func(hour.Hour) bool) (err error
 	moves := plan.Quarantine
 	if p := plan.Publish; p != nil {
 		moves, w.Manifests[p.Manifest.Hour] = slices.Concat(moves, p.Moves), p.Manifest
+		if p.Figures != nil && w.gaps != nil {
+			w.gaps[p.Manifest.Hour] = &p.Figures.Gaps
+		}
 		maps.DeleteFunc(w.books, func(h hour.Hour, _ *machine.Book) bool { return !keeps(h) })
 		maps.DeleteFunc(w.encodedBooks, func(h hour.Hour, _ []byte) bool { return !keeps(h) })
 	}
@@ -94,6 +101,28 @@ func (w *World) Manifest(h hour.Hour) (m *wire.Manifest, err error) {
 	return m, err
 }
 
+// Gaps implements machine.World.
+func (w *World) Gaps(h hour.Hour) (*wire.Gaps, error) { return w.gaps[h], nil }
+
+// LastRevision implements machine.World.
+func (w *World) LastRevision(h hour.Hour) (int, error) {
+	if m := w.Manifests[h]; m != nil {
+		return m.Revision, nil
+	}
+	return 0, nil
+}
+
+func (w *World) rebuild(job *machine.Rebuild) (*machine.Book, error) {
+	if w.files == nil {
+		return nil, fmt.Errorf("hour %s cannot be rebuilt without Options.KeepFiles", job.Hour)
+	}
+	book := &machine.Book{}
+	for _, f := range job.Files {
+		book.Add(w.files[path.Base(f.Name)], 0, w.deployment.settings.Source.Limits.Hosts)
+	}
+	return book, nil
+}
+
 // Ready implements machine.World.
 func (w *World) Ready(first, last hour.Hour) ([]hour.Hour, error) {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.Manifests)), func(h hour.Hour) bool { return h < first || h > last }), nil
@@ -106,7 +135,7 @@ func (w *World) Imported(h hour.Hour) (*event.Stats, error) { return w.History[h
 func (w *World) Staged() (map[string]int64, error) { return w.Staging, nil }
 
 // Ends implements machine.World.
-func (w *World) Ends() (ends []wire.Cursor, err error) {
+func (w *World) Ends([]string) (ends []wire.Cursor, err error) {
 	for _, p := range w.deployment.Partitions {
 		if p.Unreachable {
 			return nil, fmt.Errorf("partition %s has no leader", p.Label())

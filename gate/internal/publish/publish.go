@@ -3,6 +3,7 @@
 package publish
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,6 +26,7 @@ type Publisher struct {
 	Store store.Store
 	Fence *fence.Fence
 	Names layout.Source
+	// Flags stands in for those of a plan that names none.
 	Flags config.Flags
 	// Shared says that another importer has files in the hours' folders.
 	Shared bool
@@ -36,8 +38,8 @@ type StoredBook struct {
 	Book *machine.Book `json:"book"`
 }
 
-// Apply does all of a plan but its events.
-func (p Publisher) Apply(plan *machine.Plan) error {
+// Place does the first half of a plan: it stores the books, lowers the hour's flags and moves the files.
+func (p Publisher) Place(plan *machine.Plan) error {
 	for h, book := range plan.Books {
 		data, err := json.Marshal(StoredBook{Book: book})
 		if err != nil {
@@ -48,28 +50,51 @@ func (p Publisher) Apply(plan *machine.Plan) error {
 		}
 	}
 	for _, move := range plan.Quarantine {
-		// No verdict rests on such a file's presence, so one that is gone must not stop the source.
-		if err := p.move(move); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := p.move(move); err != nil {
 			return err
 		}
 	}
-	if plan.Publish == nil {
+	if plan.Publish == nil || !plan.Publish.Manifest.PurgedAt.IsZero() {
 		return nil
 	}
-	steps := []func(*machine.Publication) error{p.lowerFlags, p.moveSegments, p.writeTables, p.writeManifest, p.raiseFlags}
-	if !plan.Publish.Manifest.PurgedAt.IsZero() {
-		steps = []func(*machine.Publication) error{p.writeManifest, p.purge}
+	return do(plan.Publish, p.lowerFlags, p.moveSegments)
+}
+
+// Declare does the second half: it writes the tables and the manifest, and raises the flags.
+func (p Publisher) Declare(plan *machine.Plan) error {
+	switch {
+	case plan.Publish == nil:
+		return nil
+	case !plan.Publish.Manifest.PurgedAt.IsZero():
+		return do(plan.Publish, p.writeManifest, p.purge)
 	}
+	return do(plan.Publish, p.writeTables, p.writeManifest, p.raiseFlags)
+}
+
+func do(pub *machine.Publication, steps ...func(*machine.Publication) error) error {
 	for _, step := range steps {
-		if err := step(plan.Publish); err != nil {
-			return fmt.Errorf("publish %s, revision %d: %w", plan.Publish.Manifest.Hour, plan.Publish.Manifest.Revision, err)
+		if err := step(pub); err != nil {
+			return fmt.Errorf("publish %s, revision %d: %w", pub.Manifest.Hour, pub.Manifest.Revision, err)
 		}
 	}
 	return nil
 }
 
+func (p Publisher) flagsOf(pub *machine.Publication) config.Flags {
+	return *cmp.Or(pub.Flags, &p.Flags)
+}
+
+// verdictFlags returns all that may stand on the hour, under any configuration, the good ones first.
+func (p Publisher) verdictFlags(pub *machine.Publication) []string {
+	flags := p.flagsOf(pub)
+	former := slices.DeleteFunc(slices.Clone(pub.Manifest.Flags), func(name string) bool {
+		return slices.Contains(flags.Good, name) || slices.Contains(flags.Checked, name)
+	})
+	return slices.Concat(flags.Good, former, flags.Checked)
+}
+
 func (p Publisher) lowerFlags(pub *machine.Publication) error {
-	for _, flag := range slices.Concat(p.Flags.Good, p.Flags.Checked) {
+	for _, flag := range p.verdictFlags(pub) {
 		if err := p.Fence.Remove(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
 			return err
 		}
@@ -90,7 +115,7 @@ func (p Publisher) moveSegments(pub *machine.Publication) error {
 }
 
 // move needs no fence. A successor finishes this plan before any other, so that a paused owner
-// finds the file gone.
+// finds the file gone. A file that is nowhere is no error here: the listing of its hour shows it.
 func (p Publisher) move(move machine.Move) error {
 	err := p.Store.Rename(move.From, move.To)
 	if !errors.Is(err, fs.ErrNotExist) {
@@ -99,8 +124,10 @@ func (p Publisher) move(move machine.Move) error {
 	if _, err := p.Store.Stat(move.To); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if _, err := p.Store.Stat(move.From); err != nil {
-		return fmt.Errorf("segment %s is neither in staging nor in place: %w", p.Store.URL(move.From), err)
+	if _, err := p.Store.Stat(move.From); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
 	}
 	if err := p.Store.MkdirAll(path.Dir(move.To)); err != nil {
 		return err
@@ -142,7 +169,7 @@ type report struct {
 }
 
 func (p Publisher) raiseFlags(pub *machine.Publication) error {
-	m := pub.Manifest
+	m, names := pub.Manifest, p.flagsOf(pub)
 	raise := func(flags []string, content []byte) error {
 		for _, flag := range flags {
 			if err := p.Fence.Put(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
@@ -151,12 +178,12 @@ func (p Publisher) raiseFlags(pub *machine.Publication) error {
 		}
 		return nil
 	}
-	if err := raise(p.Flags.Ready, nil); err != nil || m.Verdict() == event.Pending {
+	if err := raise(names.Ready, nil); err != nil || m.Verdict() == event.Pending {
 		return err
 	}
 	checked := wire.Marshal(report{Verdict: m.Verdict(), Data: m.Event(event.PartitionGood, m.CheckedAt).Data, Cause: m.Cause})
-	if err := raise(p.Flags.Checked, checked); err != nil || m.Verdict() != event.Good {
+	if err := raise(names.Checked, checked); err != nil || m.Verdict() != event.Good {
 		return err
 	}
-	return raise(p.Flags.Good, nil)
+	return raise(names.Good, nil)
 }

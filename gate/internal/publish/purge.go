@@ -7,7 +7,6 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // purge takes each folder away in one rename, so that no flag stands beside half an hour.
@@ -21,7 +20,7 @@ func (p Publisher) purge(pub *machine.Publication) error {
 		}
 	}
 	dirs := []string{p.Names.Quarantine(m.Hour), p.Names.InTable(layout.RefinedTable, m.Hour)}
-	if emptied, err := p.purgeShared(m); err != nil {
+	if emptied, err := p.purgeShared(pub); err != nil {
 		return err
 	} else if emptied {
 		dirs = slices.Insert(dirs, 0, p.Names.Raw(m.Hour))
@@ -39,12 +38,13 @@ func (p Publisher) purge(pub *machine.Publication) error {
 
 // purgeShared takes hourgate's flags, then its files, from a folder that may hold another importer's.
 // It reports whether the folder may go.
-func (p Publisher) purgeShared(m *wire.Manifest) (emptied bool, err error) {
+func (p Publisher) purgeShared(pub *machine.Publication) (emptied bool, err error) {
 	if !p.Shared {
 		return true, nil
 	}
+	m := pub.Manifest
 	var own []string
-	for _, flag := range slices.Concat(p.Flags.Good, p.Flags.Checked, p.Flags.Ready) {
+	for _, flag := range slices.Concat(p.verdictFlags(pub), p.flagsOf(pub).Ready) {
 		own = append(own, path.Join(p.Names.Raw(m.Hour), flag))
 	}
 	for _, f := range m.Files {

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -11,7 +12,7 @@ import (
 // pending is the part of the gate's checkpoint that names the files which no manifest lists yet.
 // A listing of staging would not do: there, an orphan looks like a committed segment.
 type pending struct {
-	wire.V1
+	wire.V2
 	State struct {
 		Hours map[hour.Hour]struct{ Staged, Quarantined []wire.File }
 		Stale []wire.File
@@ -23,6 +24,11 @@ type pending struct {
 
 func (v *verifier) pending() (*pending, error) {
 	p, err := store.Load[pending](v.Store, v.Names.Checkpoint())
+	if p == nil && (err == nil || errors.Is(err, store.ErrDamaged)) {
+		if spare, _ := store.Load[pending](v.Store, v.Names.CheckpointCopy()); spare != nil {
+			return spare, nil
+		}
+	}
 	if p == nil {
 		p = &pending{}
 	}

@@ -6,24 +6,16 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/lines"
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/recount"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 	"github.com/hourgate/hourgate/stats"
-)
-
-const (
-	// maxPieces is above what the gate keeps for an hour.
-	maxPieces = 1_000_000
-	// believed is how far past the wall clock the consumer believes a record's time.
-	believed = 10 * time.Minute
 )
 
 // count gathers an hour's files, which are read at once.
@@ -57,8 +49,11 @@ func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) err
 		r.problem("count_malformed is %d, but quarantine lists only %d messages", m.Stats.CountMalformed, quarantined)
 	}
 	r.Problems = append(r.Problems, m.Findings.Vanished...)
+	for _, f := range m.Findings.Dropped {
+		r.problem("%s was missing or damaged when the hour was accepted", f.Name)
+	}
 	switch {
-	case c.flawed || len(m.Findings.Vanished) > 0: // Every figure differs, for the one reason.
+	case c.flawed || len(m.Findings.Vanished)+len(m.Findings.Dropped) > 0: // Every figure differs, for the one reason.
 	case m.Findings.Followed > 0:
 		compareFollowed(m, c, r)
 	default:
@@ -68,11 +63,7 @@ func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) err
 }
 
 func (v *verifier) countFile(ctx context.Context, f wire.File, c *count, visit func([]byte)) error {
-	read := v.read
-	if f.Foreign {
-		read = v.readForeign
-	}
-	records, differs, err := read(ctx, f, visit)
+	read, err := recount.Read(ctx, v.Store, f, visit)
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if errors.Is(err, lines.ErrFormat) {
@@ -81,53 +72,22 @@ func (v *verifier) countFile(ctx context.Context, f wire.File, c *count, visit f
 		return nil
 	}
 	c.result.Files++
-	c.result.Records += records
-	if differs != "" {
+	c.result.Records += read.Records
+	if read.Differs != "" {
 		c.flawed = true
-		c.result.problem("%s %s", f.Name, differs)
+		c.result.problem("%s %s", f.Name, read.Differs)
 	}
 	return err
 }
 
-// readAt stands in for the wall clock at which a record was read, which no file keeps. It makes every
-// time in the hour believable, and a later one only if it was so when the source began.
-func (v *verifier) readAt(h hour.Hour) (at time.Time, certain bool) {
-	if at = (h + 1).Time().Add(-believed - time.Second); at.After(v.origin.Created) {
-		return at, false
-	}
-	return v.origin.Created, true
-}
-
-// countSegment passes the records through the consumer's own bookkeeping.
 func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) error {
-	source, h := *v.source, c.result.Hour
-	source.Limits.RecordSize = lines.MaxLength // The limit may have been higher then.
-	now, _ := v.readAt(h)
-	t := tally.New(&source, h.Start(), true)
-	var misplaced, malformed int64
-	gather := func() {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		for _, s := range t.Commit(now).Segments {
-			switch {
-			case s.Sets == nil:
-				malformed += s.File.Records
-			case s.Hour != h:
-				misplaced += s.File.Records
-			default:
-				c.leftOut += c.sets.Merge(s.Sets, maxPieces, maxPieces)
-			}
-		}
-	}
-	err := v.countFile(ctx, f, c, func(line []byte) {
-		if t.Full() {
-			gather()
-		}
-		t.Add(line, 0, h.Time(), now)
-	})
-	gather()
+	counter := recount.NewCounter(*v.source, v.origin, c.result.Hour, f)
+	err := v.countFile(ctx, f, c, counter.Add)
+	found := counter.Count()
+	misplaced, malformed := found.Misplaced, found.Malformed
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	c.leftOut += found.LeftOut + c.sets.Merge(&found.Sets, recount.MaxPieces, recount.MaxPieces)
 	if misplaced > 0 {
 		c.flawed = true
 		c.result.problem("%s holds %s of other hours", f.Name, words.Count(misplaced, "record"))
@@ -170,7 +130,7 @@ func (v *verifier) compare(m *wire.Manifest, c *count, r *Result) {
 	expect("count_null_sequence", got.CountNullSequence, want.CountNullSequence)
 	expect("count_bad_requests", got.CountBadRequests, want.CountBadRequests)
 	expect("hosts", got.Hosts, want.Hosts)
-	if _, certain := v.readAt(m.Hour); !certain && got.CountIncomplete < want.CountIncomplete {
+	if _, certain := recount.ReadAt(m.Hour, v.origin); !certain && got.CountIncomplete < want.CountIncomplete {
 		r.note("count_incomplete has %s more than the files show: a time ahead of the wall clock no longer looks it, so count_unique was not compared",
 			words.Count(want.CountIncomplete-got.CountIncomplete, "record"))
 		return

@@ -1,0 +1,91 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/recount"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+)
+
+// rebuilds counts hours' files again beside the Driver, two hours at most at a time. One place is kept
+// for the next hour to close, so that a recheck of last month never holds it up.
+type rebuilds struct {
+	*Options
+	ctx      context.Context
+	running  map[hour.Hour]bool // True for one that took the kept place.
+	finished chan rebuilt
+}
+
+type rebuilt struct {
+	hour hour.Hour
+	book *machine.Book
+	err  error
+}
+
+func newRebuilds(ctx context.Context, o *Options) *rebuilds {
+	return &rebuilds{Options: o, ctx: ctx, running: map[hour.Hour]bool{}, finished: make(chan rebuilt, 2)}
+}
+
+// exchange hands the machine the books that are done, and starts on those that it waits for.
+func (r *rebuilds) exchange(m *machine.Machine) error {
+	for len(r.finished) > 0 {
+		done := <-r.finished
+		delete(r.running, done.hour)
+		if done.err != nil {
+			return fmt.Errorf("rebuild the statistics of %s: %w", done.hour, done.err)
+		}
+		if err := m.Rebuilt(done.hour, done.book); err != nil {
+			return err
+		}
+	}
+	for _, job := range m.Rebuilds() {
+		if _, started := r.running[job.Hour]; started || r.isTaken(job.Live) {
+			continue
+		}
+		r.running[job.Hour] = job.Live
+		r.Log.Info("rebuilding an hour's statistics from its files", "hour", job.Hour, "files", len(job.Files))
+		r.Go(func() {
+			book, err := r.count(job.Hour, job.Files)
+			r.finished <- rebuilt{hour: job.Hour, book: book, err: err}
+		})
+	}
+	return nil
+}
+
+func (r *rebuilds) isTaken(kept bool) bool {
+	for _, place := range r.running {
+		if place == kept {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *rebuilds) count(h hour.Hour, files []wire.File) (*machine.Book, error) {
+	book := &machine.Book{}
+	for _, f := range files {
+		counter := recount.NewCounter(*r.Source, &r.Origin, h, f)
+		read, err := recount.Read(r.ctx, r.Store, f, counter.Add)
+		if err != nil {
+			return nil, err
+		}
+		count := counter.Count()
+		if f.Checksum == "" {
+			f.Records, f.Checksum = read.Records, read.Checksum
+			book.Adopted = append(book.Adopted, f)
+		}
+		switch strays := count.Misplaced + count.Malformed; {
+		case read.Differs != "":
+			book.Lack(f, read.Differs)
+		case strays > 0:
+			book.Lack(f, fmt.Sprintf("holds %s that cannot be of this hour", words.Count(strays, "line")))
+		default:
+			book.Add(&count.Sets, count.LeftOut, r.Source.Limits.Hosts)
+		}
+	}
+	return book, nil
+}

@@ -1,0 +1,87 @@
+package machine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+// hostsAround returns the hosts with records in the hour, or on both sides of it.
+func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.Gap) ([]string, error) {
+	names := maps.Collect(book.Sets.Hosts())
+	for name, o := range m.state.Hosts {
+		if o.Present[0][0] < h && o.lastHour() > h {
+			names[name] = 0
+		}
+	}
+	for name := range known {
+		names[name] = 0
+	}
+	// The hour may be older than what is remembered of the hosts.
+	before, err := m.contextBook(h - 1)
+	if err != nil {
+		return nil, err
+	}
+	if before.Rebuilt {
+		maps.Insert(names, before.Sets.Hosts())
+	}
+	return slices.Sorted(maps.Keys(names)), nil
+}
+
+// gapsBeyond returns, by host, the published gaps of a ready hour that begin or end in another.
+func (m *Machine) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
+	if !m.isReady(h) {
+		return nil, nil
+	}
+	gaps, err := m.world.Gaps(h)
+	if gaps == nil {
+		return nil, err
+	}
+	byHost := map[string][]wire.Gap{}
+	for _, g := range gaps.Gaps {
+		if hour.Of(g.From) != h || hour.Of(g.To) != h {
+			byHost[g.Host] = append(byHost[g.Host], g)
+		}
+	}
+	return byHost, nil
+}
+
+// context returns a host's sets on both sides of an hour, as far as its nearest records. Where those are
+// forgotten or purged, the records at the ends of its known gaps stand in for them.
+func (m *Machine) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.Sets, error) {
+	hours := []hour.Hour{h - 1, h + 1}
+	if o := m.state.Hosts[name]; o != nil {
+		before, after := o.neighbours(h)
+		hours = append(hours, before, after)
+	}
+	var sets []*stats.Sets
+	var hasBefore, hasAfter bool
+	for i, other := range hours {
+		if other == h || slices.Contains(hours[:i], other) || !m.Keeps(other) {
+			continue
+		}
+		book, err := m.contextBook(other)
+		if err != nil {
+			return nil, err
+		}
+		sets = append(sets, &book.Sets, &book.Preview)
+		for range book.Sets.Minutes(name) {
+			hasBefore, hasAfter = hasBefore || other < h, hasAfter || other > h
+			break
+		}
+	}
+	ends := &stats.Sets{}
+	for _, g := range known {
+		if !hasBefore && hour.Of(g.From) < h {
+			// If the gap begins at 0, this wraps round to the end of an earlier run, as it should.
+			ends.Series(name, g.Process).Add(stats.Record{Second: g.From.Unix(), Timed: true, Sequence: g.First - 1, Numbered: true})
+		}
+		if !hasAfter && hour.Of(g.To) > h {
+			ends.Series(name, g.Process).Add(stats.Record{Second: g.To.Unix(), Timed: true, Sequence: g.Last + 1, Numbered: true})
+		}
+	}
+	return append(sets, ends), nil
+}

@@ -1,0 +1,224 @@
+package machine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+const (
+	// shortestSilence is in seconds. The sets cannot show a silence within a minute.
+	shortestSilence = 60
+	// leastExpected is how many records a silence must be expected to lack before it counts.
+	leastExpected = 100
+	// rateSpan is the seconds before a silence that give the rate.
+	rateSpan = 15 * 60
+	// fewStrays is how many records may come between two silences without ending an outage.
+	fewStrays = 10
+)
+
+// pause is the seconds between two of the source's records, as far as they lie in one hour.
+type pause struct{ from, to int64 }
+
+// numbering is the minutes of one host and process id, in order of time.
+type numbering []stats.Minute
+
+// outage measures the times at which the whole source sent nothing, and its numbers do not show that
+// there was nothing to send. It returns nil if most of the hour's records lack a time or a number.
+func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
+	if 2*s.findings.Unusable >= s.totals.CountActual {
+		return nil, nil
+	}
+	book, err := m.books.read(h)
+	if err != nil {
+		return nil, err
+	}
+	found, pauses := &wire.Outage{}, pausesIn(h, &book.Sets)
+	if len(pauses) == 0 {
+		return found, nil
+	}
+	numberings, err := m.numberingsAround(h, book)
+	if err != nil {
+		return nil, err
+	}
+	lastWeek, err := m.lastWeek(h)
+	if err != nil {
+		return nil, err
+	}
+	var counted, longest pause
+	for _, p := range pauses {
+		found.Silences = append(found.Silences, [2]int64{p.from - h.Start(), p.to - h.Start()})
+		goesOn := counted.to != 0 && recordsBetween(numberings, counted.to, p.from) <= fewStrays
+		if !goesOn && unaccounted(numberings, p) < leastExpected || lastWeek.expects(p, h) < leastExpected || m.endsReplay(numberings, h, p) {
+			continue
+		}
+		counted, found.Seconds = p, found.Seconds+p.to-p.from
+		if p.to-p.from > longest.to-longest.from {
+			longest, found.From, found.To = p, utc(p.from), utc(p.to)
+		}
+	}
+	return found, nil
+}
+
+func pausesIn(h hour.Hour, sets *stats.Sets) (pauses []pause) {
+	var busy [60]pause
+	for name := range sets.Hosts() {
+		for minute := range sets.Minutes(name) {
+			b := &busy[(minute.From-h.Start())/60]
+			b.from, b.to = min(cmp.Or(b.from, minute.From), minute.From), max(b.to, minute.To)
+		}
+	}
+	last := h.Start()
+	for _, b := range append(busy[:], pause{from: h.End()}) {
+		if b.from == 0 {
+			continue
+		}
+		if b.from-last >= shortestSilence {
+			pauses = append(pauses, pause{from: last, to: b.from})
+		}
+		last = b.to
+	}
+	return pauses
+}
+
+// numberingsAround covers the hosts of an hour, and of the last one before it that has records.
+func (m *Machine) numberingsAround(h hour.Hour, book *Book) (all []numbering, err error) {
+	var earlier []hour.Hour
+	for _, o := range m.state.Hosts {
+		if before, _ := o.neighbours(h); before < h && m.Keeps(before) {
+			earlier = append(earlier, before)
+		}
+	}
+	before := h - 1
+	if len(earlier) > 0 {
+		before = slices.Max(earlier)
+	}
+	other, err := m.contextBook(before)
+	if err != nil {
+		return nil, err
+	}
+	names := maps.Collect(book.Sets.Hosts())
+	maps.Insert(names, other.Sets.Hosts())
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		around, err := m.context(name, h, nil)
+		if err != nil {
+			return nil, err
+		}
+		byProcess := map[string]numbering{}
+		for _, sets := range append(around, &book.Sets) {
+			for minute := range sets.Minutes(name) {
+				byProcess[minute.Process] = append(byProcess[minute.Process], minute)
+			}
+		}
+		for _, process := range slices.Sorted(maps.Keys(byProcess)) {
+			all = append(all, oneOfEachMinute(byProcess[process]))
+		}
+		m.books.trim()
+	}
+	return all, nil
+}
+
+// oneOfEachMinute keeps the fuller of a minute that was both previewed and committed.
+func oneOfEachMinute(n numbering) numbering {
+	slices.SortFunc(n, func(a, b stats.Minute) int {
+		return cmp.Or(cmp.Compare(a.From/60, b.From/60), cmp.Compare(b.Count, a.Count))
+	})
+	return slices.CompactFunc(n, func(a, b stats.Minute) bool { return a.From/60 == b.From/60 })
+}
+
+// split returns the minutes before a pause, and those after it.
+func (n numbering) split(p pause) (before, after numbering) {
+	at, _ := slices.BinarySearchFunc(n, p.to, func(m stats.Minute, second int64) int { return cmp.Compare(m.From, second) })
+	return n[:at], n[at:]
+}
+
+// unaccounted is how many records a pause may have lost. A counter that goes on after it says so
+// exactly. Any other that was running is taken to have kept its rate.
+func unaccounted(all []numbering, p pause) (records float64) {
+	var first, last int64
+	for _, n := range all {
+		if before, _ := n.split(p); len(before) > 0 {
+			first, last = min(cmp.Or(first, n[0].From), n[0].From), max(last, before[len(before)-1].To)
+		}
+	}
+	span := float64(min(max(last-first, rateSpan/3), rateSpan))
+	var expected float64
+	for _, n := range all {
+		before, after := n.split(p)
+		var recent float64
+		for i := len(before) - 1; i >= 0 && before[i].To > last-rateSpan; i-- {
+			recent += float64(before[i].Count)
+		}
+		if recent == 0 {
+			continue
+		}
+		end, atItsRate := before[len(before)-1], recent/span*float64(p.to-p.from)
+		expected += atItsRate
+		const missedRecords = 5
+		switch {
+		case len(after) > 0 && after[0].Lowest > end.Highest:
+			records += float64(after[0].Lowest - end.Highest - 1)
+		case len(after) > 0 && after[0].Lowest > end.Lowest: // Only out of order.
+		case float64(last-end.To) <= max(60, missedRecords*span/recent):
+			records += atItsRate
+		}
+	}
+	return min(records, expected)
+}
+
+func recordsBetween(all []numbering, from, to int64) (records int64) {
+	for _, n := range all {
+		for _, minute := range n {
+			if minute.From >= from && minute.To <= to {
+				records += minute.Count
+			}
+		}
+	}
+	return records
+}
+
+func (m *Machine) endsReplay(all []numbering, h hour.Hour, p pause) bool {
+	if !m.Whole || p.to < h.End() {
+		return false
+	}
+	open, _ := m.openHours()
+	return !slices.ContainsFunc(open, func(other hour.Hour) bool { return other > h }) &&
+		!slices.ContainsFunc(all, func(n numbering) bool { return n[len(n)-1].From >= p.to })
+}
+
+// weekBefore is what is known of the same hour seven days earlier.
+type weekBefore struct {
+	records  int64
+	silences [][2]int64
+}
+
+// lastWeek returns nil unless that hour is known, and was itself no outage and no loss.
+func (m *Machine) lastWeek(h hour.Hour) (*weekBefore, error) {
+	manifest, row, err := m.baseline(h - hour.Week)
+	if row == nil {
+		return nil, err
+	}
+	w := &weekBefore{records: row.CountUnique}
+	if manifest != nil && manifest.Findings.Outage != nil {
+		w.silences = manifest.Findings.Outage.Silences
+	}
+	return w, nil
+}
+
+// expects spreads last week's records over the seconds in which it had any.
+func (w *weekBefore) expects(p pause, h hour.Hour) float64 {
+	if w == nil {
+		return leastExpected
+	}
+	from, to := p.from-h.Start(), p.to-h.Start()
+	busy, busyInPause := int64(3600), to-from
+	for _, s := range w.silences {
+		busy -= s[1] - s[0]
+		busyInPause -= max(0, min(to, s[1])-max(from, s[0]))
+	}
+	return float64(w.records) * float64(busyInPause) / float64(max(busy, 1))
+}
