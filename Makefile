@@ -6,7 +6,7 @@ PACKAGES ?= ./...
 PREFIX ?= /usr/local
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 
-.PHONY: build install dist demo test test-race test-real chaos simulate bench bench-gate scale lint
+.PHONY: build install dist demo test test-race test-real chaos simulate faultsim bench bench-gate scale lint
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/hourgate ./cmd/hourgate
@@ -40,6 +40,10 @@ chaos:
 # See docs/simulation.md. For example: make simulate SIMULATE='-only stalls -v'
 simulate:
 	GOGC=800 go run ./gate/internal/simulate $(SIMULATE)
+
+# See docs/fault-simulation.md. For example: make faultsim FAULTSIM='-first 1 -seeds 10000'
+faultsim:
+	GOGC=800 go run ./gate/internal/faultsim $(FAULTSIM)
 
 # See docs/performance.md. For example: make bench BENCH='-only import,refine -rounds 1'
 bench: build
