@@ -2,9 +2,14 @@ package consumer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -40,6 +45,29 @@ func (w *worker) outOfRange(ctx context.Context, cause error) error {
 func (w *worker) truncated(ctx context.Context, offset int64) error {
 	return w.jump(ctx, wire.Position{TopicID: w.committed.TopicID, Epoch: w.committed.Epoch + 1, Offset: offset},
 		fmt.Sprintf("the log of %s was truncated after it had been read to offset %d; reading went on at %d", w.partition.Label(), w.reader.Next, offset))
+}
+
+// afterGap fails the hours around offsets that compaction has deleted. It needs no right to read the topic's
+// settings, and still works once the policy has been set back. A compacted log may have a gap after
+// every record, so there is only one break for each hour that the log reaches.
+func (w *worker) afterGap(ctx context.Context, first *kgo.Record) error {
+	reached := hour.OfUnix(w.tally.TimeOf(first.Value, time.Now()))
+	if w.gapsUpTo != nil && reached <= *w.gapsUpTo {
+		return nil
+	}
+	w.gapsUpTo = &reached
+	to := w.committed
+	to.Offset = first.Offset
+	return w.jump(ctx, to, fmt.Sprintf("records of %s around offset %d were deleted before they were read, as they are while the topic's cleanup.policy includes compact",
+		w.partition.Label(), first.Offset))
+}
+
+// refuseCompacted stops the import of a topic that has become compacted. If the brokers cannot say, afterGap will.
+func (s *source) refuseCompacted(ctx context.Context, topic string) error {
+	if err := s.Kafka.RefuseCompacted(ctx, topic); errors.Is(err, kafka.ErrCompacted) {
+		return err
+	}
+	return nil
 }
 
 // jump commits what has been read, records the break so that the hours around it fail, and goes on.

@@ -80,8 +80,9 @@ func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
 	return at, err
 }
 
-// checkMark lets an idle worker notice that `resync`, or a paused owner, has moved its mark.
-func (w *worker) checkMark(ctx context.Context, now time.Time) error {
+// checkPartition lets an idle worker notice that `resync`, or a paused owner, has moved its mark, and any
+// worker that its topic has become compacted.
+func (w *worker) checkPartition(ctx context.Context, now time.Time) error {
 	if now.Sub(w.checkedAt) < min(30*time.Second, w.Source.Readiness.IdleAfter) {
 		return nil
 	}
@@ -89,5 +90,5 @@ func (w *worker) checkMark(ctx context.Context, now time.Time) error {
 	if moved, _ := w.transactor.Moved(ctx); moved { // If Kafka cannot say, the next commit will.
 		return fmt.Errorf("the offset of %s was moved; starting again from there", w.partition.Label())
 	}
-	return nil
+	return w.refuseCompacted(ctx, w.partition.Topic)
 }

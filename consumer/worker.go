@@ -5,7 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"github.com/hourgate/hourgate/consumer/internal/segment"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/tally"
@@ -16,6 +19,8 @@ const (
 	fetchWait = 500 * time.Millisecond
 	// linger lets records gather at the end of the log, since a fetch costs as much as 20 of them.
 	linger = 100 * time.Millisecond
+	// lookAgainAfter is how often a partition that has gone is looked for.
+	lookAgainAfter = 5 * time.Second
 )
 
 // worker imports one partition. Only its own goroutine touches it. After any error it is thrown
@@ -30,6 +35,7 @@ type worker struct {
 	committed wire.Position
 	tally     *tally.Tally
 	segments  []*segment.Writer // By the tally's slots.
+	gapsUpTo  *hour.Hour        // The last hour that a break for compacted offsets touches, if there has been one.
 
 	started                          time.Time
 	idleSince                        time.Time // Zero unless the broker has confirmed since then that there is no new record.
@@ -38,19 +44,32 @@ type worker struct {
 
 // work returns nil after its last commit: when ctx ends or, in a replay, the log does.
 func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) error {
+	reader, err := s.Kafka.Read(ctx, p)
+	if errors.Is(err, kafka.ErrNoPartition) && !s.Whole {
+		// The group goes on handing out a partition that has gone. It may come back, if the topic grows.
+		task.Working()
+		s.metrics.forget(p)
+		select {
+		case <-ctx.Done():
+		case <-time.After(lookAgainAfter):
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer reader.Close()
+	if err := s.refuseCompacted(ctx, p.Topic); err != nil {
+		return err
+	}
 	transactor, mark, err := s.Kafka.Claim(ctx, s.Names.Group(role.Consumer), p)
 	if err != nil {
 		return err
 	}
 	defer transactor.Close()
-	reader, err := s.Kafka.Read(ctx, p)
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
 	reader.MaxBytes = int32(s.Source.Limits.FetchSize)
 	w := &worker{source: s, partition: p, transactor: transactor, reader: reader, started: time.Now(), checkedAt: time.Now()}
 	defer w.abandon()
+	reader.AfterGap = func(first *kgo.Record) error { return w.afterGap(ctx, first) }
 	if err := w.resume(ctx, mark); err != nil {
 		return err
 	}
@@ -73,7 +92,7 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 	}
 	now, before, from := time.Now(), w.committed, w.reader.Next
 	w.fetchedAt = now
-	if err := w.checkMark(ctx, now); err != nil && !w.Whole {
+	if err := w.checkPartition(ctx, now); err != nil && !w.Whole {
 		return err
 	}
 	landed, err := w.land(ctx, fetched, now)

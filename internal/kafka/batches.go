@@ -24,6 +24,7 @@ func (f *Fetched) Empty() bool { return len(f.response.RecordBatches) == 0 }
 func (f *Fetched) Peek(visit func([]*kgo.Record) error) error {
 	unmoved := *f.reader
 	defer func() { *f.reader = unmoved }()
+	f.reader.AfterGap = nil
 	return f.Each(visit)
 }
 
@@ -59,15 +60,51 @@ func (f *Fetched) Each(visit func([]*kgo.Record) error) error {
 			epoch := first.LeaderEpoch
 			if first.Attrs.IsControl() {
 				one.AbortedTransactions = afterMarker(one.AbortedTransactions, first)
-			} else if err := visit(batch.Records); err != nil {
+				r.inGap = r.inGap || first.Offset > r.Next
+			} else if err := r.visitRuns(batch.Records, next, visit); err != nil {
 				return err
 			}
 			r.LeaderEpoch = epoch
 		} else if next > r.Next {
 			r.LeaderEpoch = -1 // Unknown: an older one would look like a truncation.
+			r.inGap = r.inGap || !isWhole(one.RecordBatches, r.Next)
 		}
 		r.Next = next
 	}
+}
+
+// visitRuns passes on the records of a batch that ends before next. If compaction has left gaps among
+// them, it passes them on run by run, and calls AfterGap before each run that follows a gap.
+func (r *Reader) visitRuns(records []*kgo.Record, next int64, visit func([]*kgo.Record) error) error {
+	if r.AfterGap == nil || !r.inGap && int64(len(records)) == next-r.Next {
+		return visit(records)
+	}
+	for len(records) > 0 {
+		first, length := records[0], 1
+		for length < len(records) && records[length].Offset == first.Offset+int64(length) {
+			length++
+		}
+		if r.inGap || first.Offset > r.Next {
+			if err := r.AfterGap(first); err != nil {
+				return err
+			}
+		}
+		if err := visit(records[:length]); err != nil {
+			return err
+		}
+		records, r.Next, r.LeaderEpoch, r.inGap = records[length:], first.Offset+int64(length), -1, false
+	}
+	r.inGap = r.Next < next
+	return nil
+}
+
+// isWhole reports whether a batch that gave no records, such as an aborted one, has every offset from one onwards.
+func isWhole(batch []byte, from int64) bool {
+	const magicAt, lastOffsetDeltaAt, countAt = 16, 23, 57
+	if len(batch) < countAt+4 || batch[magicAt] < 2 { // The formats before Kafka 0.11 have no transactions.
+		return false
+	}
+	return int64(binary.BigEndian.Uint64(batch)) <= from && binary.BigEndian.Uint32(batch[countAt:]) == binary.BigEndian.Uint32(batch[lastOffsetDeltaAt:])+1
 }
 
 type abortedTransaction = kmsg.FetchResponseTopicPartitionAbortedTransaction

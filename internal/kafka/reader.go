@@ -25,7 +25,11 @@ type Reader struct {
 	Start, End int64
 	// MaxBytes is the most to ask for at once. The broker sends a larger first batch whole.
 	MaxBytes int32
+	// AfterGap, if set, is called before the first record that follows offsets which compaction has
+	// deleted. Next is then past all the earlier records.
+	AfterGap func(first *kgo.Record) error
 
+	inGap        bool // Offsets were missing since the last record.
 	client       *kgo.Client
 	decompressor kgo.Decompressor
 	partition    wire.Partition
@@ -36,6 +40,9 @@ type Reader struct {
 
 // ErrRemade means that the topic was deleted and made again since the Reader was opened.
 var ErrRemade = errors.New("the topic was deleted and made again")
+
+// ErrNoPartition means that the topic lacks the partition: it was made again with fewer.
+var ErrNoPartition = errors.New("the topic has no such partition")
 
 // ErrOutOfRange means that Next is before the log's start or after its end.
 var ErrOutOfRange = errors.New("the offset is not in the log")
@@ -145,6 +152,9 @@ func (r *Reader) findLeader(ctx context.Context) error {
 			return ErrRemade
 		}
 		r.topicID = t.TopicID
+		if len(t.Partitions) > 0 && int(r.partition.Number) >= len(t.Partitions) {
+			return fmt.Errorf("partition %s: %w", r.partition.Label(), ErrNoPartition)
+		}
 		for _, p := range t.Partitions {
 			if p.Partition == r.partition.Number && p.Leader >= 0 {
 				r.leader, r.epoch = r.client.Broker(int(p.Leader)), p.LeaderEpoch
