@@ -28,6 +28,18 @@ type checkpoint struct {
 	Commits wire.CommitsPosition `json:"commits"`
 }
 
+// checkpoint returns the later of the gate's two copies, or nil if neither can be read.
+func (d *Deployment) checkpoint(names layout.Source) (later *checkpoint, err error) {
+	for _, name := range []string{names.Checkpoint(), names.CheckpointCopy()} {
+		if c, err := read[checkpoint](d.Store, name); err != nil {
+			return nil, err
+		} else if c != nil && (later == nil || c.Number > later.Number) {
+			later = c
+		}
+	}
+	return later, nil
+}
+
 // requireCurrent refuses a copy of the root that is out of date, or whose original is still in use.
 func (d *Deployment) requireCurrent(ctx context.Context, root *acceptedRoot, sources []string) error {
 	for _, source := range sources {
@@ -67,7 +79,7 @@ func (d *Deployment) requireAnnounced(ctx context.Context, source string, inDoub
 	if announced == 0 {
 		return nil
 	}
-	stored, err := read[checkpoint](d.Store, names.Checkpoint())
+	stored, err := d.checkpoint(names)
 	if err != nil {
 		return err
 	}
@@ -144,7 +156,7 @@ func (d *Deployment) requireLastCommit(ctx context.Context, source string, claim
 	if written, err := d.written(ctx, names.CommitsTopic()); !written || err != nil {
 		return err
 	}
-	stored, err := read[checkpoint](d.Store, names.Checkpoint())
+	stored, err := d.checkpoint(names)
 	if err != nil {
 		return err
 	}

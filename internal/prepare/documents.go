@@ -2,7 +2,6 @@ package prepare
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,21 +48,8 @@ func once[T any](s store.Store, dir string, document *T) (*T, error) {
 
 // read returns nil for a document that is missing or damaged. One of a later version is an error.
 func read[T any](s store.Store, name string) (*T, error) {
-	data, err := store.ReadFile(s, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	document := new(T)
-	var header struct{ Version int }
-	switch err := json.Unmarshal(data, document); {
-	case errors.Is(err, wire.ErrVersion):
-		return nil, fmt.Errorf("read %s: %w", s.URL(name), err)
-	case err == nil && json.Unmarshal(data, &header) == nil && header.Version > 0:
-		return document, nil
-	}
-	return nil, nil
+	document, _, err := store.LoadIntact[T](s, name)
+	return document, err
 }
 
 // readEither reads a document that was written once, or else its copy.

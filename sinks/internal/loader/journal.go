@@ -9,7 +9,6 @@ import (
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -39,9 +38,12 @@ func openJournal(ctx context.Context, env *role.Env, f *fence.Fence) (*journal, 
 		return nil, err
 	}
 	j := &journal{names: env.Names, fence: f, announcer: announcer}
-	last, err := store.Load[entry](env.Store, env.Names.LoadJournal())
+	// Without its last entry, the journal loses at most that entry's events: a receipt that was not
+	// updated has its hour loaded again.
+	j.number = max(announcer.Last(), 0)
+	last, _, err := load[entry](env, env.Names.LoadJournal())
 	if last != nil {
-		j.number = last.Number
+		j.number = max(j.number, last.Number)
 		if err = j.putReceipt(&last.Receipt); err == nil {
 			err = announcer.Resume(ctx, last.Number, commitsOffset, last.Events)
 		}

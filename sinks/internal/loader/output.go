@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
@@ -63,8 +64,13 @@ func (o *owner) discard(j *job) {
 
 // lowerSuccess leaves the files, as the gate does with a raw hour, so that no running query breaks.
 func (o *owner) lowerSuccess(l *lane, h hour.Hour) error {
-	if l.OutputPath() == "" {
-		return nil
+	for _, output := range append([]string{l.OutputPath()}, l.earlierOutputs...) {
+		if output == "" {
+			continue
+		}
+		if err := o.fence.Remove(path.Join(o.env.Names.Output(&config.Loader{Output: output}, h), layout.Success)); err != nil {
+			return err
+		}
 	}
-	return o.fence.Remove(path.Join(o.env.Names.Output(&l.Loader, h), layout.Success))
+	return nil
 }

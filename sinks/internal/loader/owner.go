@@ -31,11 +31,13 @@ type owner struct {
 // lane is one loader's work. An hour is in at most one of its maps.
 type lane struct {
 	config.Loader
-	first   hour.Hour // Earlier hours are not this loader's.
-	running map[hour.Hour]*job
-	waiting map[hour.Hour]time.Time // For that time, and then for room.
-	gaveUp  map[hour.Hour]bool      // Only for the metrics, as is loaded.
-	loaded  map[hour.Hour]bool
+	first hour.Hour // Earlier hours are not this loader's.
+	// earlierOutputs are those that it had before an edit, and that no loader has now.
+	earlierOutputs []string
+	running        map[hour.Hour]*job
+	waiting        map[hour.Hour]time.Time // For that time, and then for room.
+	gaveUp         map[hour.Hour]bool      // Only for the metrics, as is loaded.
+	loaded         map[hour.Hour]bool
 }
 
 func (l *lane) room() int { return l.Concurrency - len(l.running) }

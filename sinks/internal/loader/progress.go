@@ -3,9 +3,9 @@ package loader
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -14,6 +14,10 @@ const beginning hour.Hour = -62135596800 / 3600
 
 type progress struct {
 	wire.LoadProgress
+	// Absent has, for each loader that the owner's configuration lacks, the hour to scan from when it is put back.
+	Absent map[string]hour.Hour `json:"absent,omitempty"`
+	// Outputs has every output that each loader has been given, so that an hour can be withdrawn from an earlier one.
+	Outputs map[string][]string `json:"outputs,omitempty"`
 
 	// recent is where the reopen window began at the last scan, and scanned whether that scan is
 	// still to be saved.
@@ -28,28 +32,78 @@ func (o *owner) loadProgress(ctx context.Context) (*progress, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := store.Load[progress](o.env.Store, o.env.Names.LoadProgress())
+	p, _, err := load[progress](o.env, o.env.Names.LoadProgress())
 	if err != nil {
 		return nil, err
 	}
-	start := beginning
 	if p == nil {
-		p = &progress{LoadProgress: wire.LoadProgress{Scan: beginning, Events: logs[0].End, First: map[string]hour.Hour{}}}
-	} else if latest, err := o.catalog.Recent(1); err != nil {
+		if p, err = o.newProgress(logs[0].End); err != nil {
+			return nil, err
+		}
+	}
+	start := beginning
+	if latest, err := o.catalog.Recent(1); err != nil {
 		return nil, err
-	} else if len(latest) > 0 {
+	} else if len(latest) > 0 && len(p.First) > 0 {
 		start = latest[0].Hour
 	}
 	if p.Events > logs[0].End { // The topic was made again.
 		p.Events = 0
 	}
+	p.meet(o.lanes, start)
+	return p, o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
+}
+
+// newProgress is for a source's first loaders, or stands in for a file that is lost or damaged. Then a
+// loader began at its first receipt, and the reruns in the gate's status are taken to be done.
+func (o *owner) newProgress(eventsEnd int64) (*progress, error) {
+	p := &progress{LoadProgress: wire.LoadProgress{Scan: beginning, Events: eventsEnd, First: map[string]hour.Hour{}}}
 	for _, l := range o.lanes {
-		if _, known := p.First[l.Name]; !known {
+		if first, found, err := o.firstReceipt(l); err != nil {
+			return nil, err
+		} else if found {
+			p.First[l.Name] = first
+		}
+	}
+	if status, _ := o.catalog.Status(); status != nil && len(p.First) > 0 {
+		for _, outcome := range status.Outcomes {
+			if outcome.Rerun != nil {
+				p.Reruns = append(p.Reruns, outcome.ID)
+			}
+		}
+	}
+	return p, nil
+}
+
+// meet brings the progress and the configured loaders into step. A new loader begins at start.
+func (p *progress) meet(lanes []*lane, start hour.Hour) {
+	absent := map[string]hour.Hour{}
+	for name := range p.First {
+		if from, known := p.Absent[name]; known {
+			absent[name] = from
+		} else {
+			absent[name] = p.Scan
+		}
+	}
+	if p.Outputs == nil {
+		p.Outputs = map[string][]string{}
+	}
+	for _, l := range lanes {
+		if _, known := p.First[l.Name]; known {
+			p.Scan = min(p.Scan, absent[l.Name])
+		} else {
 			p.First[l.Name] = start
 		}
+		delete(absent, l.Name)
+		if output := l.OutputPath(); output != "" && !slices.Contains(p.Outputs[l.Name], output) {
+			p.Outputs[l.Name] = append(p.Outputs[l.Name], output)
+		}
 		l.first = p.First[l.Name]
+		l.earlierOutputs = slices.DeleteFunc(slices.Clone(p.Outputs[l.Name]), func(output string) bool {
+			return slices.ContainsFunc(lanes, func(other *lane) bool { return other.OutputPath() == output })
+		})
 	}
-	return p, o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
+	p.Absent = absent
 }
 
 // scan marks the hours that may have changed with no event seen.

@@ -43,14 +43,17 @@ func (o *owner) read(h hour.Hour) (standing, []*wire.Receipt, error) {
 	}
 	receipts := make([]*wire.Receipt, len(o.lanes))
 	for i, l := range o.lanes {
-		if receipts[i], err = o.catalog.Receipt(l.Name, h); err != nil {
+		if receipts[i], err = o.receipt(l, h); err != nil {
 			return s, nil, err
-		}
-		if receipts[i] == nil {
-			receipts[i] = &wire.Receipt{Loader: l.Name, Source: o.env.Source.Name, Hour: h}
 		}
 	}
 	return s, receipts, nil
+}
+
+// whyInterrupted explains the states in which a receipt can be found though no job runs.
+var whyInterrupted = map[wire.LoadState]string{
+	wire.LoadRunning: "the instance that ran it stopped, or handed the source on",
+	receiptLost:      "its receipt was lost or damaged",
 }
 
 // reconcile is the whole schedule, for one loader and one hour. All has every loader's receipt.
@@ -67,8 +70,8 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 	delete(l.waiting, h)
 	delete(l.gaveUp, h)
 	delete(l.loaded, h)
-	if r.State == wire.LoadRunning { // An earlier owner's.
-		interrupt(r, "the instance that ran it stopped, or handed the source on")
+	if why, ended := whyInterrupted[r.State]; ended {
+		interrupt(r, why)
 		if err := o.journal.record(ctx, r); err != nil {
 			return err
 		}

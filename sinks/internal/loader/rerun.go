@@ -2,8 +2,10 @@ package loader
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -15,12 +17,17 @@ func (o *owner) takeReruns(ctx context.Context, p *progress, outcomes []wire.Out
 		if outcome.Rerun == nil {
 			continue
 		}
-		taken = append(taken, outcome.ID)
 		if slices.Contains(p.Reruns, outcome.ID) {
+			taken = append(taken, outcome.ID)
 			continue
 		}
+		at := slices.IndexFunc(o.lanes, func(l *lane) bool { return l.Name == outcome.Rerun.Loader })
+		if at < 0 { // It waits for an owner whose configuration has the loader.
+			continue
+		}
+		taken = append(taken, outcome.ID)
 		p.Scan, p.recent = min(p.Scan, outcome.Rerun.First), min(p.recent, outcome.Rerun.First)
-		if err := o.queue(ctx, outcome.Rerun); err != nil {
+		if err := o.queue(ctx, at, outcome.Rerun); err != nil {
 			return err
 		}
 	}
@@ -31,12 +38,7 @@ func (o *owner) takeReruns(ctx context.Context, p *progress, outcomes []wire.Out
 	return o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
 }
 
-func (o *owner) queue(ctx context.Context, rerun *wire.Rerun) error {
-	at := slices.IndexFunc(o.lanes, func(l *lane) bool { return l.Name == rerun.Loader })
-	if at < 0 {
-		o.env.Log.Warn("rerun dropped: this instance's configuration has no such loader", "loader", rerun.Loader)
-		return nil
-	}
+func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {
 	l := o.lanes[at]
 	entries, err := o.catalog.Between(rerun.First, min(rerun.Last, rerun.First+wire.MaxRerunHours))
 	if err != nil {
@@ -44,7 +46,10 @@ func (o *owner) queue(ctx context.Context, rerun *wire.Rerun) error {
 	}
 	for _, e := range entries {
 		s, receipts, err := o.read(e.Hour)
-		if err != nil {
+		if errors.Is(err, store.ErrDamaged) { // It shows as the task's trouble, and is loaded once it is repaired.
+			o.stale[e.Hour] = true
+			continue
+		} else if err != nil {
 			return err
 		}
 		if s.latest == nil || s.forbids(l) {
