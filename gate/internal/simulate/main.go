@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	traces := flag.Uint64("traces", 72, "traces of 10 hours for each scenario; a quarter as many where the targets do not apply")
+	traces := flag.Uint64("traces", 72, "traces of 10 hours for each scenario; a quarter as many for the marked ones")
 	first := flag.Uint64("seed", 0, "the first trace's seed")
 	only := flag.String("only", "", "run the scenarios whose names contain this")
 	verbose := flag.Bool("v", false, "describe hourgate's mistakes on standard error")
@@ -37,7 +37,7 @@ func report(out, mistakes io.Writer, only string, first, traces uint64) error {
 	}
 	fmt.Fprintln(out, "| scenario | hours (lossy) | rule | early | never | false alarms | missed losses | wrong at the end | worst miss | median delay |")
 	fmt.Fprintln(out, "| --- | --: | --- | --: | --: | --: | --: | --: | --: | --: |")
-	var total result
+	var total, fleets result
 	for _, s := range chosen {
 		r, err := s.run(first, traces)
 		if err != nil {
@@ -46,19 +46,24 @@ func report(out, mistakes io.Writer, only string, first, traces uint64) error {
 		for _, mistake := range r[0].mistakes {
 			fmt.Fprintf(mistakes, "%s, %s\n", s.name, mistake)
 		}
-		if s.excused {
+		switch {
+		case s.excused:
 			s.name += " †"
-		} else {
+		case s.fleet:
+			s.name += " ‡"
+			fleets.add(r)
+		default:
 			total.add(r)
 		}
 		r.print(out, s.name)
 	}
-	total.print(out, "**all without †**")
+	total.print(out, "**all without † or ‡**")
+	fleets.print(out, "**all with ‡**")
 	return nil
 }
 
 func (s scenario) run(first, traces uint64) (*result, error) {
-	if s.excused {
+	if s.excused || s.fleet {
 		traces = (traces + 3) / 4
 	}
 	results := make([]*result, traces)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -19,6 +20,7 @@ type declaration struct {
 	at      int32
 	verdict event.Verdict
 	percent float64 // The loss that the rule saw.
+	outage  bool    // The outage check failed.
 	holds   func(*record) bool
 }
 
@@ -45,6 +47,10 @@ func play(w *world, source *config.Source, records []record) (*playback, error) 
 		watermark:  newWatermark(source.Readiness, w.partitions),
 	}
 	p.deployment.Gate.AfterPlan = p.notePlan
+	var junk *mock.Partition
+	if w.junkEvery > 0 {
+		junk = p.deployment.AddPartition()
+	}
 	text := make([]byte, 0, 96*len(records))
 	for _, due := range byTick(records) {
 		for _, r := range due {
@@ -54,6 +60,9 @@ func play(w *world, source *config.Source, records []record) (*playback, error) 
 			r.offset = min(r.offset, p.appended[r.partition])
 			p.appended[r.partition]++
 			p.unread[r.partition] = append(p.unread[r.partition], r)
+		}
+		if junk != nil && p.now%int32(w.junkEvery) == 0 {
+			junk.Append([]byte(`{"ping":1}`), timeAt(p.now))
 		}
 		p.now += tick
 		p.applyOutages()
@@ -93,7 +102,7 @@ func (p *playback) applyOutages() {
 }
 
 func (p *playback) noteReads() {
-	for i, partition := range p.deployment.Partitions {
+	for i, partition := range p.deployment.Partitions[:p.partitions] {
 		read := len(p.unread[i]) - partition.Lag()
 		for _, r := range p.unread[i][:read] {
 			r.read = min(r.read, p.now)
@@ -110,13 +119,14 @@ func (p *playback) notePlan(plan *machine.Plan) error {
 	}
 	m := plan.Publish.Manifest
 	if h := m.Hour - hour.OfUnix(origin.Unix()); h >= 0 && h < judgedHours {
-		ends := make([]int64, p.partitions)
+		ends := make([]int64, len(p.deployment.Partitions))
 		for _, f := range m.Files {
 			ends[f.Offsets.Number] = max(ends[f.Offsets.Number], f.Offsets.To)
 		}
 		p.gate[h] = append(p.gate[h], declaration{
 			at: p.now, verdict: m.Verdict(), percent: m.Stats.PercentMissing,
-			holds: func(r *record) bool { return int64(r.offset) < ends[r.partition] },
+			outage: slices.ContainsFunc(m.Checks, func(c event.Check) bool { return c.Name == "outage" && c.Status == event.Fail }),
+			holds:  func(r *record) bool { return int64(r.offset) < ends[r.partition] },
 		})
 	}
 	return nil

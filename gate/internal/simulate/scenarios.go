@@ -10,6 +10,8 @@ type scenario struct {
 	faults []fault
 	// excused is for what no rule can know, or lasts longer than max_wait. The targets do not apply.
 	excused bool
+	// fleet is for a kind of fleet or traffic, in place of the usual steady hosts. These have a total of their own.
+	fleet bool
 }
 
 var scenarios = []scenario{
@@ -35,6 +37,15 @@ var scenarios = []scenario{
 	{name: "loss just before a restart", faults: []fault{restarts, lostTails}, excused: true},
 	{name: "long requests numbered at their end", faults: []fault{numberedAtEnd}, excused: true},
 	{name: "crash loops without ids", faults: []fault{ids(false), crashLoops}, excused: true},
+	{name: "one host", faults: []fault{onlyHosts(1), stalls(600), scatteredLoss, backlog}, fleet: true},
+	{name: "two hosts", faults: []fault{onlyHosts(2), stalls(600), scatteredLoss, backlog}, fleet: true},
+	{name: "pods", faults: []fault{pods, backlog}, fleet: true},
+	{name: "wild dates", faults: []fault{maybe(onlyHosts(1)), wildDates, backlog}, fleet: true},
+	{name: "a partition of junk", faults: []fault{junkPartition}, fleet: true},
+	{name: "a fleet-wide stop", faults: []fault{fleetWideStop}, fleet: true},
+	{name: "one record a minute", faults: []fault{oneRecordAMinute}, fleet: true},
+	{name: "sleeps at night", faults: []fault{sleepsAtNight}, fleet: true},
+	{name: "two-minute maintenance", faults: []fault{maintenance}, fleet: true},
 }
 
 func maybe(f fault) fault {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
@@ -13,6 +14,7 @@ type score struct {
 	hours, lossy                           int
 	early, undeclared, falseAlarms, missed int
 	wrongAtEnd                             int
+	falseOutages                           int     // Hours that failed the outage check while they were not lossy.
 	worstMiss                              float64 // How far from the threshold, in points, a misjudged loss was.
 	delays                                 []int32
 	mistakes                               []string
@@ -26,6 +28,7 @@ func (s *score) add(other *score) {
 	s.falseAlarms += other.falseAlarms
 	s.missed += other.missed
 	s.wrongAtEnd += other.wrongAtEnd
+	s.falseOutages += other.falseOutages
 	s.worstMiss = max(s.worstMiss, other.worstMiss)
 	s.delays = append(s.delays, other.delays...)
 	s.mistakes = append(s.mistakes, other.mistakes...)
@@ -46,6 +49,9 @@ func trueLoss(records []*record, by int32) float64 {
 func (s *score) judge(source *config.Source, seed uint64, h int, records []*record, declared []declaration) {
 	note := func(format string, args ...any) {
 		s.mistakes = append(s.mistakes, fmt.Sprintf("seed %d, hour %d: ", seed, h)+fmt.Sprintf(format, args...))
+	}
+	if len(records) == 0 { // The empty check fails it, by design.
+		return
 	}
 	limit, end := *source.Checks.Loss.Fail, int32(h+1)*3600
 	lossy := trueLoss(records, traceLength) > limit
@@ -76,6 +82,7 @@ func (s *score) judge(source *config.Source, seed uint64, h int, records []*reco
 		}
 	}
 	s.falseAlarms += one(wrong[event.Bad])
+	s.falseOutages += one(slices.ContainsFunc(declared, func(d declaration) bool { return d.outage && trueLoss(records, d.at) <= limit }))
 	s.missed += one(wrong[event.Good])
 	s.wrongAtEnd += one((declared[len(declared)-1].verdict == event.Bad) != lossy)
 }

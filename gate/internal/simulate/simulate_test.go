@@ -18,7 +18,7 @@ func TestTargets(t *testing.T) {
 				t.Fatal(err)
 			}
 			gate := &r[0]
-			if gate.undeclared > 0 || !s.excused && (gate.early > 0 || gate.worstMiss > closeCall) {
+			if gate.undeclared > 0 || gate.falseOutages > 0 || !s.excused && (gate.early > 0 || gate.worstMiss > closeCall) {
 				t.Errorf("mistakes:\n%s", strings.Join(gate.mistakes, "\n"))
 			}
 			if delay := gate.medianDelay(); len(s.faults) == 0 && delay >= 60 {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -24,11 +25,16 @@ type world struct {
 	keyed      bool // Each host writes to one partition, not to any.
 	ids        bool // Records carry process ids.
 	outages    []outage
+	// junkEvery is the seconds between messages in one more partition, which has no records; 0 is none.
+	junkEvery float64
+	// wakefulness is the share of the usual requests that come at some time; nil is all.
+	wakefulness func(at float64) float64
 }
 
 type host struct {
 	rate     float64
 	skew     float64
+	life     period   // Zero for one that is always there.
 	restarts []period // While it is down, in order.
 	troubled []period // While its records are lost or held back.
 	faults   []func(r *record, at float64)
@@ -48,6 +54,7 @@ type outage struct {
 // record is one request, and what became of it.
 type record struct {
 	sequence                 uint64
+	misdated                 int64 // Seconds by which its text is wrong. It still belongs to the hour of dated.
 	host, process, partition int32
 	dated                    int32
 	delivered, repeated      int32 // When it reaches Kafka, and does so again; or never.
@@ -82,7 +89,10 @@ func (w *world) records() []record {
 	records := make([]record, 0, int(w.rate()*traceLength*1.05))
 	for i, h := range w.hosts {
 		sequence, process := w.Uint64N(1e9), 0
-		for at := 0.0; at < traceLength; at += w.ExpFloat64() / h.rate {
+		for at := h.life.from; at < min(traceLength, cmp.Or(h.life.to, traceLength)); at += w.ExpFloat64() / h.rate {
+			if w.wakefulness != nil && w.Float64() > w.wakefulness(at) {
+				continue
+			}
 			if process < len(h.restarts) && at >= h.restarts[process].from {
 				at, sequence, process = h.restarts[process].to, 0, process+1
 			}
@@ -109,7 +119,7 @@ func (w *world) appendJSON(b []byte, r *record) []byte {
 	if w.ids {
 		b = strconv.AppendInt(append(b, `,"server_pid":`...), int64(r.process)+1, 10)
 	}
-	return append(timeAt(r.dated).AppendFormat(append(b, `,"dt":"`...), time.RFC3339), `"}`...)
+	return append(timeAt(r.dated).Add(time.Duration(r.misdated)*time.Second).AppendFormat(append(b, `,"dt":"`...), time.RFC3339), `"}`...)
 }
 
 func timeAt(second int32) time.Time { return origin.Add(time.Duration(second) * time.Second) }
