@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -79,7 +80,11 @@ func (t *Tally) Report(now time.Time) *wire.Report {
 
 func (t *Tally) progress(now time.Time) wire.Progress {
 	second := t.Time(now)
-	return wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
+	p := wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
+	if len(t.clock.first) > 0 {
+		p.Earliest = slices.Min(t.clock.first)
+	}
+	return p
 }
 
 // addToPreview takes a host's records of an hour until one is past the grace.

@@ -35,6 +35,8 @@ type Progress struct {
 	// or read after a break. Both are Unix seconds, and 0 if unknown.
 	Time      int64 `json:"time"`
 	FirstTime int64 `json:"first_time"`
+	// Earliest is the earliest time among those first records, or 0.
+	Earliest int64 `json:"earliest,omitempty"`
 	// Lead is how far the later half of its hosts have come. Claimed is the time if its last record,
 	// which no other bears out yet, is believed. Either is 0 or Time where it adds nothing.
 	Lead    int64     `json:"lead,omitempty"`

@@ -81,8 +81,6 @@ func TimeOfPartition(second int64) string {
 // HasAllItsRecords reports whether an hour's count is fit to be compared with.
 func HasAllItsRecords(source *config.Source, m *wire.Manifest) bool {
 	found := m.Findings
-	outagePercent, _ := outage(m)
 	return len(found.Breaks)+len(found.Vanished)+len(found.Uncounted)+len(found.Dropped) == 0 && found.Unmeasured == 0 &&
-		!slices.ContainsFunc(found.Behind, func(b wire.Behind) bool { return FailsCoverage(source, b) }) &&
-		(m.Verdict() == event.Good || Grade(source.Checks.Outage, outagePercent) != event.Fail)
+		!slices.ContainsFunc(found.Behind, func(b wire.Behind) bool { return FailsCoverage(source, b) })
 }

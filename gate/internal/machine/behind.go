@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/arith"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -71,7 +72,8 @@ func (m *Machine) leaveBehind(h hour.Hour) (behind []wire.Behind) {
 			Partition: p.Partition, Time: p.latestTime(), Percent: arith.Percent(p.recordsPerHour(), usual),
 			Unread: unread && !m.isLeftBehind(p, h, patienceEnds),
 		})
-		p.Owes = append(p.Owes, debt{Hour: h, Unread: behind[len(behind)-1].Unread})
+		b := behind[len(behind)-1]
+		p.Owes = append(p.Owes, debt{Hour: h, Unread: b.Unread, Minor: !check.FailsCoverage(m.Source, b)})
 	}
 	return behind
 }
@@ -80,6 +82,8 @@ func (m *Machine) leaveBehind(h hour.Hour) (behind []wire.Behind) {
 type debt struct {
 	Hour   hour.Hour `json:"hour"`
 	Unread bool      `json:"unread,omitempty"`
+	// Minor says that the hour was not bad for it.
+	Minor bool `json:"minor,omitempty"`
 }
 
 // settleDebts has an hour looked at again once a partition that it closed without has caught up.
@@ -87,7 +91,7 @@ type debt struct {
 func (m *Machine) settleDebts(now time.Time) {
 	for _, p := range m.state.Partitions {
 		p.Owes = slices.DeleteFunc(p.Owes, func(d debt) bool {
-			if m.tooOld(d.Hour) {
+			if m.tooOld(d.Hour) || d.Minor && m.isQuiet(p) {
 				return true
 			}
 			caughtUp := m.hasCaughtUp(p, d.Hour, d.Unread)

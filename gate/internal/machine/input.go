@@ -47,6 +47,9 @@ func (m *Machine) Reached(unread int64, now time.Time) {
 func (m *Machine) hear(p wire.Progress, now time.Time) {
 	m.writtenAt = p.At
 	m.list(p.Topic, 0, now)
+	if known := m.partition(p.Partition); known.Earliest == 0 {
+		known.Earliest = cmp.Or(p.Earliest, p.FirstTime)
+	}
 }
 
 func (m *Machine) commit(c *wire.Commit, now time.Time) error {

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -48,7 +49,8 @@ func (m *Machine) nextHour() (hour.Hour, bool) {
 }
 
 // firstHour passes over wrong dates. Those are the hours far behind the bulk of the records, unless they
-// are like the start of a long backlog or lead up to it, and then any few records that stand alone.
+// are like the start of a long backlog or lead up to it, and then any that stand alone and either
+// have few records or are earlier than the start of every partition's log.
 func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.Hour, bool) {
 	if len(open) == 0 {
 		return 0, false
@@ -69,8 +71,10 @@ func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.
 		first--
 	}
 	var together int64
-	for i := first; open[i] < bulk; i++ {
-		if together += counts[open[i]]; 100*together >= counts[bulk] && (together > 1 || counts[bulk] == 1) {
+	for i, logsBegin := first, m.logsBegin(); i+1 < len(open); i++ {
+		together += counts[open[i]]
+		few := open[i] < bulk && (100*together < counts[bulk] || together == 1 && counts[bulk] > 1)
+		if !few && open[i] >= logsBegin {
 			break
 		}
 		if open[i+1] > open[i]+1 {
@@ -78,6 +82,17 @@ func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.
 		}
 	}
 	return open[first], true
+}
+
+// logsBegin is the earliest hour among the partitions' first few records. It says nothing of input in any order.
+func (m *Machine) logsBegin() hour.Hour {
+	var earliest int64
+	for _, p := range m.state.Partitions {
+		if p.Earliest != 0 && !m.Whole {
+			earliest = min(cmp.Or(earliest, p.Earliest), p.Earliest)
+		}
+	}
+	return hour.OfUnix(earliest)
 }
 
 // findBeginning fills in what the first release did not store.

@@ -53,10 +53,11 @@ func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
 	for _, p := range pauses {
 		found.Silences = append(found.Silences, [2]int64{p.from - h.Start(), p.to - h.Start()})
 		goesOn := counted.to != 0 && recordsBetween(numberings, counted.to, p.from) <= fewStrays
-		if !goesOn && unaccounted(numberings, p) < leastExpected || lastWeek.expects(p, h) < leastExpected || m.endsReplay(numberings, h, p) {
+		seconds, records := lastWeek.during(p, h)
+		if !goesOn && unaccounted(numberings, p) < leastExpected || records < leastExpected || m.endsReplay(numberings, h, p) {
 			continue
 		}
-		counted, found.Seconds = p, found.Seconds+p.to-p.from
+		counted, found.Seconds = p, found.Seconds+seconds
 		if p.to-p.from > longest.to-longest.from {
 			longest, found.From, found.To = p, utc(p.from), utc(p.to)
 		}
@@ -196,7 +197,7 @@ type weekBefore struct {
 	silences [][2]int64
 }
 
-// lastWeek returns nil unless that hour is known, and was itself no outage and no loss.
+// lastWeek returns nil unless that hour is known, and lacked few of its records.
 func (m *Machine) lastWeek(h hour.Hour) (*weekBefore, error) {
 	manifest, row, err := m.baseline(h - hour.Week)
 	if row == nil {
@@ -209,16 +210,16 @@ func (m *Machine) lastWeek(h hour.Hour) (*weekBefore, error) {
 	return w, nil
 }
 
-// expects spreads last week's records over the seconds in which it had any.
-func (w *weekBefore) expects(p pause, h hour.Hour) float64 {
-	if w == nil {
-		return leastExpected
+// during returns for how many seconds of a pause the source was sending last week, and about how many
+// records it sent. With no last week, all of the pause counts.
+func (w *weekBefore) during(p pause, h hour.Hour) (seconds int64, records float64) {
+	if seconds = p.to - p.from; w == nil {
+		return seconds, leastExpected
 	}
-	from, to := p.from-h.Start(), p.to-h.Start()
-	busy, busyInPause := int64(3600), to-from
+	from, to, busy := p.from-h.Start(), p.to-h.Start(), int64(3600)
 	for _, s := range w.silences {
 		busy -= s[1] - s[0]
-		busyInPause -= max(0, min(to, s[1])-max(from, s[0]))
+		seconds -= max(0, min(to, s[1])-max(from, s[0]))
 	}
-	return float64(w.records) * float64(busyInPause) / float64(max(busy, 1))
+	return seconds, float64(w.records) * float64(seconds) / float64(max(busy, 1))
 }

@@ -12,6 +12,8 @@ type partition struct {
 	wire.Cursor
 	// Time is the partition's at the cursor; 0 if it has had no record.
 	Time int64 `json:"time"`
+	// Earliest is the earliest time among its first few records, or 0.
+	Earliest int64 `json:"earliest,omitempty"`
 	// Lead is how far the later half of its hosts had come then.
 	Lead    int64   `json:"lead,omitempty"`
 	Traffic traffic `json:"traffic,omitzero"`
