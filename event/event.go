@@ -67,7 +67,7 @@ const (
 	Complete Basis = "complete"
 	// Tolerance means that only tolerated holes are.
 	Tolerance Basis = "tolerance"
-	// Deadline means that the wait for a host or a hole was given up.
+	// Deadline means that the wait for a host, a hole or a partition was given up.
 	Deadline Basis = "deadline"
 )
 

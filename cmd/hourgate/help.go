@@ -22,6 +22,7 @@ var examples = map[string][]string{
 	"accept":         {`accept text 2026-03-01T14 --reason "cp1007 lost its disk"`},
 	"reject":         {`reject text 2026-03-01T14 --reason "a load test is mixed in"`},
 	"recheck":        {`recheck text 2026-03-01T14 --reason "the check's query is mended"`},
+	"close":          {`close text 2026-03-01T14 --reason "cp1007 is gone for good"`},
 	"rerun":          {"rerun refine text 2026-03-01T00..2026-03-01T23", "rerun refine text 2026-03-01T14 --dry-run"},
 	"retire":         {"retire text cp1007.example.net"},
 	"resync":         {"resync text"},

@@ -69,6 +69,7 @@ type overview struct {
 	Stale     bool          `json:"stale"`
 	Problems  []string      `json:"problems,omitempty"`
 	Notices   []wire.Notice `json:"notices,omitempty"`
+	TooLate   int64         `json:"too_late,omitempty"`
 	LastReady *hour.Hour    `json:"last_ready,omitempty"`
 	Due       hour.Hour     `json:"due"`
 	// Overdue is the oldest hour that should be ready and is not.
@@ -94,6 +95,7 @@ func (s *source) describe(o *overview) error {
 		return err
 	}
 	o.UpdatedAt, o.Stale, o.Problems, o.Notices = status.UpdatedAt, catalog.Stale(status), status.Problems, status.Notices
+	o.TooLate = status.TooLate
 	last, err := s.catalog.Recent(1)
 	if len(last) > 0 {
 		o.LastReady = &last[0].Hour

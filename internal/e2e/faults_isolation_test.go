@@ -25,7 +25,7 @@ func troubleInOneSource(r *rig) {
 	must(r, err)
 	r.extra = fmt.Sprintf("  - {name: other, topics: [%s], readiness: %s}", topic, quick)
 	must(r, r.store.MkdirAll(names.Staging()))
-	must(r, store.WriteFile(r.store, names.Checkpoint(), []byte("{cut")))
+	must(r, store.WriteFile(r.store, names.Checkpoint(), []byte(`{"version":99}`)))
 	daemon := r.start()
 	_, err = r.admin.DeleteTopic(r.Context(), topic)
 	must(r, err)

@@ -2,12 +2,14 @@ package report
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/catalog"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -32,7 +34,7 @@ func (r Reader) explainReady(report *Hour) (err error) {
 		}
 	}
 	for n := max(1, latest.Revision-maxRevisions+1); n <= latest.Revision; n++ {
-		if m, err := r.catalog.Manifest(report.Hour, n); err != nil {
+		if m, err := r.catalog.Manifest(report.Hour, n); err != nil && !errors.Is(err, store.ErrDamaged) {
 			return err
 		} else if m != nil {
 			report.Revisions = append(report.Revisions, Revision{n, m.ReadyAt, m.Cause, m.Verdict(), m.Stats.CountActual, m.Stats.CountMissing})

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,18 +25,22 @@ type Source struct {
 	Stale     bool          `json:"stale"`
 	Problems  []string      `json:"problems,omitempty"`
 	Notices   []wire.Notice `json:"notices,omitempty"`
-	Hours     []Hour        `json:"hours"`
+	// TooLate counts the records that went to quarantine as too old to land, and that no hour lists yet.
+	TooLate int64  `json:"too_late,omitempty"`
+	Hours   []Hour `json:"hours"`
 }
 
 // Hour is one hour. Its State is a verdict, open, or unknown.
 type Hour struct {
-	Hour     hour.Hour       `json:"hour"`
-	State    string          `json:"state"`
-	Records  int64           `json:"records"`
-	WaitsFor []string        `json:"waits_for,omitempty"`
-	Manifest *wire.Manifest  `json:"manifest,omitempty"`
-	Revising *wire.Revising  `json:"revising,omitempty"`
-	Loads    []*wire.Receipt `json:"loads,omitempty"`
+	Hour    hour.Hour `json:"hour"`
+	State   string    `json:"state"`
+	Records int64     `json:"records"`
+	// Quarantined counts the messages that the manifest lists in quarantine.
+	Quarantined int64           `json:"quarantined,omitempty"`
+	WaitsFor    []string        `json:"waits_for,omitempty"`
+	Manifest    *wire.Manifest  `json:"manifest,omitempty"`
+	Revising    *wire.Revising  `json:"revising,omitempty"`
+	Loads       []*wire.Receipt `json:"loads,omitempty"`
 	// LoadsWait has a sentence for each loader that another holds back.
 	LoadsWait []string `json:"loads_wait,omitempty"`
 
@@ -93,7 +98,7 @@ func (r Reader) One(h hour.Hour) (*Source, error) {
 	}
 	if report := &source.Hours[0]; report.Manifest != nil {
 		err = r.explainReady(report)
-	} else if status != nil {
+	} else if status != nil && (report.State != "unknown" || len(report.WaitsFor) == 0) {
 		err = r.explainOpen(report, status)
 	}
 	return source, err
@@ -105,11 +110,13 @@ func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error)
 	}
 	source := &Source{
 		Name: r.source.Name, UpdatedAt: status.UpdatedAt, Stale: catalog.Stale(status),
-		Problems: status.Problems, Notices: status.Notices, Hours: []Hour{},
+		Problems: status.Problems, Notices: status.Notices, TooLate: status.TooLate, Hours: []Hour{},
 	}
 	for _, h := range hours {
 		report, err := r.hour(status, h)
-		if err != nil {
+		if errors.Is(err, store.ErrDamaged) { // It must not hide the other hours.
+			report, source.Problems = Hour{Hour: h, State: "unknown", WaitsFor: []string{err.Error()}}, append(source.Problems, err.Error())
+		} else if err != nil {
 			return nil, err
 		}
 		source.Hours = append(source.Hours, report)
@@ -130,7 +137,7 @@ func (r Reader) hour(status *wire.Status, h hour.Hour) (Hour, error) {
 		}
 		return Hour{Hour: h, State: "unknown"}, nil
 	}
-	report := Hour{Hour: h, State: string(m.Verdict()), Records: m.Stats.CountActual, Manifest: m}
+	report := Hour{Hour: h, State: string(m.Verdict()), Records: m.Stats.CountActual, Quarantined: m.Quarantined(), Manifest: m}
 	for _, revising := range status.Revising {
 		if revising.Hour == h {
 			report.Revising = &revising

@@ -38,7 +38,8 @@ function figures(h) {
   if (stats) all.push(['Missing', stats.count_missing ? `${number(stats.count_missing)} (${percent(stats.percent_missing)})` : '0']);
   if (h.manifest) {
     all.push(['Against last week', change === null ? '–' : `${change < 0 ? '−' : '+'}${percent(Math.abs(change))}`],
-      ['Hosts', number(stats.hosts)], ['Malformed', number(stats.count_malformed)], ['Revision', number(h.manifest.revision)]);
+      ['Hosts', number(stats.hosts)], ['Malformed', number(stats.count_malformed)],
+      ['In quarantine', number(h.quarantined ?? 0)], ['Revision', number(h.manifest.revision)]);
   }
   return el('dl', {}, all.map(([name, value]) => el('div', {}, el('dt', {}, name), el('dd', {}, value))));
 }

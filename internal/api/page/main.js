@@ -63,6 +63,7 @@ function card(source, width) {
     el('div', { class: 'heading' }, el('h2', {}, source.source), el('span', { class: 'quiet' }, facts)),
     grid(source, data.index, location.hash), legend(),
     el('div', { class: 'heading' }, el('h3', {}, 'Records an hour'), plotKey()), plot(source, data.index, width),
+    source.too_late > 0 && el('p', { class: 'quiet' }, `Records that went to quarantine as too old, and that the next hour to close will list: ${source.too_late.toLocaleString('en-US')}.`),
     (source.notices ?? []).map((notice) => el('p', { class: 'quiet' }, `At ${instant(notice.at)}, ${notice.text}.`)));
 }
 

@@ -21,13 +21,14 @@ const maxPartitions = 24
 var bases = map[event.Basis]string{
 	event.Complete:  "nothing is known to be missing",
 	event.Tolerance: "only tolerated holes remain",
-	event.Deadline:  "the wait for a host or a hole was given up",
+	event.Deadline:  "the wait for a host, a hole or a partition was given up",
 }
 
 var causes = map[wire.CauseKind]string{
 	wire.Closed:      "the hour closed",
 	wire.LateRecords: "late records",
-	wire.Recount:     "another hour's records showed or filled a hole",
+	wire.Recount:     "later records told more of the hour",
+	wire.Close:       "closed",
 	wire.Accept:      "accepted",
 	wire.Reject:      "rejected",
 	wire.Recheck:     "rechecked",
@@ -109,8 +110,8 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 		}
 	}
 	fmt.Fprintln(w)
-	Line(w, "  %s from %s in %s; %s missing, %s malformed.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
-		words.Count(int64(len(m.Files)), "file"), words.Number(m.Stats.CountMissing), words.Number(m.Stats.CountMalformed))
+	Line(w, "  %s from %s in %s; %s missing, %s malformed, %s in quarantine.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
+		words.Count(int64(len(m.Files)), "file"), words.Number(m.Stats.CountMissing), words.Number(m.Stats.CountMalformed), words.Number(h.Quarantined))
 	Line(w, "  Basis %s: %s.", m.Basis, bases[m.Basis])
 	if len(m.SilentHosts) > 0 {
 		Line(w, "  Silent hosts: %s. For one that is gone for good: hourgate retire %s HOST", silent(m), m.Source)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/report"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 // Table prints a line an hour.
@@ -27,6 +28,9 @@ func Table(w io.Writer, sources ...*report.Source) {
 				revision, missing = fmt.Sprint(m.Revision), fmt.Sprintf("%.2f%%", m.Stats.PercentMissing)
 				if !m.PurgedAt.IsZero() {
 					notes = append(notes, "purged")
+				}
+				if h.Quarantined > 0 {
+					notes = append(notes, words.Number(h.Quarantined)+" in quarantine")
 				}
 				for _, c := range m.Checks {
 					if c.Status != event.Pass && c.Status != event.Skipped {
@@ -59,6 +63,9 @@ func warnings(w io.Writer, s *report.Source) {
 	}
 	for _, problem := range s.Problems {
 		colouredLine(w, "bad", "%s: problem: %s", s.Name, problem)
+	}
+	if s.TooLate > 0 {
+		Line(w, "%s: %s went to quarantine, being older than reopen_window or purged; the next hour to close lists them.", s.Name, words.Count(s.TooLate, "record"))
 	}
 	for _, notice := range s.Notices {
 		Line(w, "%s: at %s, %s.", s.Name, notice.At.Format(time.RFC3339), notice.Text)
