@@ -49,6 +49,16 @@ func (m *Machine) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
 	return byHost, nil
 }
 
+// isContext reports whether another hour's records may be used to measure an hour. Those dated before
+// the source began have a wrong date, and must neither fill its gaps nor make its start look like an outage.
+func (m *Machine) isContext(other, h hour.Hour) bool {
+	began := h
+	if m.state.Began != nil {
+		began = *m.state.Began
+	}
+	return m.Keeps(other) && (other >= began || h < began)
+}
+
 // context returns a host's sets on both sides of an hour, as far as its nearest records. Where those are
 // forgotten or purged, the records at the ends of its known gaps stand in for them.
 func (m *Machine) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.Sets, error) {
@@ -60,7 +70,7 @@ func (m *Machine) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.
 	var sets []*stats.Sets
 	var hasBefore, hasAfter bool
 	for i, other := range hours {
-		if other == h || slices.Contains(hours[:i], other) || !m.Keeps(other) {
+		if other == h || slices.Contains(hours[:i], other) || !m.isContext(other, h) {
 			continue
 		}
 		book, err := m.contextBook(other)

@@ -48,7 +48,7 @@ func (m *Machine) hear(p wire.Progress, now time.Time) {
 	m.writtenAt = p.At
 	m.list(p.Topic, 0, now)
 	if known := m.partition(p.Partition); known.Earliest == 0 {
-		known.Earliest = cmp.Or(p.Earliest, p.FirstTime)
+		known.Earliest, known.FirstTime = cmp.Or(p.Earliest, p.FirstTime), p.FirstTime
 	}
 }
 

@@ -65,7 +65,8 @@ func (m *Machine) firstHour(open []hour.Hour, counts map[hour.Hour]int64) (hour.
 	})]
 	const longestBacklog = 366 * 24
 	first := slices.IndexFunc(open, func(h hour.Hour) bool {
-		return m.Whole || h >= bulk-m.window() || h >= bulk-longestBacklog && 4*counts[h] > counts[bulk]
+		beginsALog := slices.ContainsFunc(m.state.Partitions, func(p *partition) bool { return hour.OfUnix(p.FirstTime) == h })
+		return m.Whole || h >= bulk-m.window() || h >= bulk-longestBacklog && (beginsALog || 4*counts[h] > counts[bulk])
 	})
 	for first > 0 && open[first]-open[first-1] <= m.window() {
 		first--

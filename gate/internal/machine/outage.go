@@ -90,7 +90,7 @@ func pausesIn(h hour.Hour, sets *stats.Sets) (pauses []pause) {
 func (m *Machine) numberingsAround(h hour.Hour, book *Book) (all []numbering, err error) {
 	var earlier []hour.Hour
 	for _, o := range m.state.Hosts {
-		if before, _ := o.neighbours(h); before < h && m.Keeps(before) {
+		if before, _ := o.neighbours(h); before < h && m.isContext(before, h) {
 			earlier = append(earlier, before)
 		}
 	}

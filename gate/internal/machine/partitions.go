@@ -12,8 +12,9 @@ type partition struct {
 	wire.Cursor
 	// Time is the partition's at the cursor; 0 if it has had no record.
 	Time int64 `json:"time"`
-	// Earliest is the earliest time among its first few records, or 0.
-	Earliest int64 `json:"earliest,omitempty"`
+	// Earliest and FirstTime are the earliest and the median time of its first few records, or 0.
+	FirstTime int64 `json:"first_time,omitempty"`
+	Earliest  int64 `json:"earliest,omitempty"`
 	// Lead is how far the later half of its hosts had come then.
 	Lead    int64   `json:"lead,omitempty"`
 	Traffic traffic `json:"traffic,omitzero"`
