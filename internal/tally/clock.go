@@ -47,6 +47,8 @@ const (
 	// outspoken is how many records must come without a host before its vote can expire. Without
 	// it, one host of a sparse source would often be the only voter.
 	outspoken = 8
+	// patience is how many times longer a vote lasts while fewer come.
+	patience = 5
 )
 
 func (c *clock) saw(h *host, second int64, now time.Time) {
@@ -71,7 +73,8 @@ func (c *clock) saw(h *host, second int64, now time.Time) {
 }
 
 func (c *clock) hasExpired(h *host) bool {
-	return c.age-h.age > c.voteExpiry && c.records-h.records >= outspoken
+	silent := c.age - h.age
+	return silent > c.voteExpiry && c.records-h.records >= outspoken || silent > patience*c.voteExpiry
 }
 
 // roughly is exactly at a cost that does not grow with the number of hosts.

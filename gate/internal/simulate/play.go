@@ -20,7 +20,7 @@ type declaration struct {
 	at      int32
 	verdict event.Verdict
 	percent float64 // The loss that the rule saw.
-	outage  bool    // The outage check failed.
+	failed  []event.Check
 	holds   func(*record) bool
 }
 
@@ -125,7 +125,7 @@ func (p *playback) notePlan(plan *machine.Plan) error {
 		}
 		p.gate[h] = append(p.gate[h], declaration{
 			at: p.now, verdict: m.Verdict(), percent: m.Stats.PercentMissing,
-			outage: slices.ContainsFunc(m.Checks, func(c event.Check) bool { return c.Name == "outage" && c.Status == event.Fail }),
+			failed: slices.DeleteFunc(slices.Clone(m.Checks), func(c event.Check) bool { return c.Status != event.Fail }),
 			holds:  func(r *record) bool { return int64(r.offset) < ends[r.partition] },
 		})
 	}

@@ -78,11 +78,14 @@ func (s *score) judge(source *config.Source, seed uint64, h int, records []*reco
 	for i, d := range declared {
 		if loss := trueLoss(records, d.at); (d.verdict == event.Bad) != (loss > limit) {
 			wrong[d.verdict], s.worstMiss = true, max(s.worstMiss, math.Abs(loss-limit))
-			note("revision %d, after %d s, is %s at %.2f%% of %d records; the truth is %.2f%%", i+1, d.at-end, d.verdict, d.percent, len(records), loss)
+			note("revision %d, after %d s, is %s at %.2f%% of %d records; the truth is %.2f%%; failed: %v",
+				i+1, d.at-end, d.verdict, d.percent, len(records), loss, d.failed)
 		}
 	}
 	s.falseAlarms += one(wrong[event.Bad])
-	s.falseOutages += one(slices.ContainsFunc(declared, func(d declaration) bool { return d.outage && trueLoss(records, d.at) <= limit }))
+	s.falseOutages += one(slices.ContainsFunc(declared, func(d declaration) bool {
+		return slices.ContainsFunc(d.failed, func(c event.Check) bool { return c.Name == "outage" }) && trueLoss(records, d.at) <= limit
+	}))
 	s.missed += one(wrong[event.Good])
 	s.wrongAtEnd += one((declared[len(declared)-1].verdict == event.Bad) != lossy)
 }
