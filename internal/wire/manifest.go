@@ -64,6 +64,8 @@ type Findings struct {
 	Uncounted []Flaw `json:"uncounted,omitempty"`
 	// Dropped is the missing or damaged files that an accept took out of Files.
 	Dropped []File `json:"dropped,omitempty"`
+	// Excused is the mismatches that an accept overrode. It covers no others.
+	Excused []Flaw `json:"excused,omitempty"`
 	// LostManifest is a revision whose manifest was missing or damaged when the next was made.
 	LostManifest int `json:"lost_manifest,omitempty"`
 	// Behind is the partitions that had not passed the hour, and were not waited for.

@@ -68,13 +68,11 @@ func (r *rebuilds) isTaken(kept bool) bool {
 func (r *rebuilds) count(h hour.Hour, files []wire.File) (*machine.Book, error) {
 	book := &machine.Book{}
 	for _, f := range files {
-		counter := recount.NewCounter(*r.Source, &r.Origin, h, f)
-		read, err := recount.Read(r.ctx, r.Store, f, counter.Add)
+		read, count, err := r.read(h, f)
 		if err != nil {
 			return nil, err
 		}
-		count := counter.Count()
-		if f.Checksum == "" {
+		if f.Checksum == "" && read.Checksum != "" {
 			f.Records, f.Checksum = read.Records, read.Checksum
 			book.Adopted = append(book.Adopted, f)
 		}
@@ -88,4 +86,24 @@ func (r *rebuilds) count(h hour.Hour, files []wire.File) (*machine.Book, error) 
 		}
 	}
 	return book, nil
+}
+
+// read blames a file that fails several times while storage answers. Otherwise one lost block of last
+// month would fail the gate again at every start, and stop the live hours.
+func (r *rebuilds) read(h hour.Hour, f wire.File) (recount.Reading, *recount.Count, error) {
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		counter := recount.NewCounter(*r.Source, &r.Origin, h, f)
+		read, err := recount.Read(r.ctx, r.Store, f, counter.Add)
+		if err == nil {
+			return read, counter.Count(), nil
+		}
+		if _, storageErr := r.Store.Stat("."); storageErr != nil || r.ctx.Err() != nil {
+			return read, nil, err
+		}
+		if attempt == attempts {
+			r.Log.Error("a segment cannot be read", "hour", h, "error", err)
+			return recount.Reading{Differs: "cannot be read"}, &recount.Count{}, nil
+		}
+	}
 }

@@ -21,6 +21,7 @@ func (m *Machine) queue(c wire.Command) {
 		m.record(wire.Outcome{ID: c.ID, Refusal: fmt.Sprintf("%d commands are waiting already", maxCommands)})
 		return
 	}
+	delete(m.fresh, c.Hour) // A file may have been put back since.
 	m.state.Commands = append(m.state.Commands, c)
 }
 
@@ -144,7 +145,7 @@ func (m *Machine) recheck(plan *Plan, previous *wire.Manifest, cause wire.Cause,
 		return "the hour has late records that are not landed: " + waits[0], nil
 	}
 	afresh := m.copyOf(h, previous)
-	afresh.Accepted, afresh.Ruling = nil, nil
+	afresh.Accepted, afresh.Ruling, afresh.Findings.Excused = nil, nil, nil
 	afresh.Files, afresh.Findings.Dropped = append(afresh.Files, afresh.Findings.Dropped...), nil
 	s, err := m.measure(h, afresh)
 	if err != nil {

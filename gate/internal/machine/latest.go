@@ -73,4 +73,5 @@ func namesOf(files []wire.File) map[string]bool {
 // forgetRevisions leaves to storage the hours that only a command can still revise.
 func (m *Machine) forgetRevisions() {
 	maps.DeleteFunc(m.state.Revisions, func(h hour.Hour, _ int) bool { return m.isFinal(h) })
+	maps.DeleteFunc(m.fresh, func(h hour.Hour, _ bool) bool { return !m.Keeps(h) })
 }

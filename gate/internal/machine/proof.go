@@ -71,7 +71,8 @@ func (m *Machine) mismatches(next *wire.Manifest, unlisted map[string]int64) (fo
 // dropFlawed takes the missing and damaged files out of an accepted revision, so that it can be loaded.
 func dropFlawed(next *wire.Manifest) {
 	flawed := map[string]bool{}
-	for _, flaw := range slices.Concat(next.Findings.Mismatches, next.Findings.Uncounted) {
+	next.Findings.Excused = slices.Concat(next.Findings.Mismatches, next.Findings.Uncounted)
+	for _, flaw := range next.Findings.Excused {
 		flawed[flaw.Name] = true
 	}
 	next.Files = slices.DeleteFunc(next.Files, func(f wire.File) bool {
@@ -80,4 +81,14 @@ func dropFlawed(next *wire.Manifest) {
 		}
 		return flawed[f.Name]
 	})
+}
+
+// hasNewFlaw reports whether something is wrong with a file that no accept has seen. The number of
+// reasons to fail coverage does not show that, since another reason may have gone meanwhile.
+func hasNewFlaw(found wire.Findings) bool {
+	seen := namesOf(found.Dropped)
+	for _, flaw := range found.Excused {
+		seen[flaw.Name] = true
+	}
+	return slices.ContainsFunc(slices.Concat(found.Mismatches, found.Uncounted), func(flaw wire.Flaw) bool { return !seen[flaw.Name] })
 }

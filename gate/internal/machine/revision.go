@@ -77,6 +77,7 @@ func isGood(manifest *wire.Manifest) bool { return manifest != nil && manifest.V
 
 func (m *Machine) clearSuspicion(h hour.Hour) {
 	w := m.state.Hours[h]
+	delete(m.fresh, h)
 	if w.SuspectSince = (time.Time{}); w.LateSince.IsZero() {
 		delete(m.state.Hours, h)
 	}
@@ -145,7 +146,7 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *su
 	next.Stats.Revision = next.Revision
 	found := &next.Findings
 	found.Breaks, found.Vanished, found.Followed = m.breaksIn(h, was.Breaks), was.Vanished, was.Followed
-	found.Dropped, found.LostManifest = was.Dropped, was.LostManifest
+	found.Dropped, found.Excused, found.LostManifest = was.Dropped, was.Excused, was.LostManifest
 	sourceTime := m.sourceTime(h)
 	if !m.isReady(h) {
 		found.Behind = m.leaveBehind(h)

@@ -116,6 +116,9 @@ func excuse(c *event.Check) { c.Status, c.Message = event.Warn, c.Message+" (acc
 func conclude(plan *Plan, now time.Time) {
 	next := plan.Publish.Manifest
 	for i, c := range next.Checks {
+		if c.Name == "coverage" && hasNewFlaw(next.Findings) {
+			continue
+		}
 		if limit, accepted := next.Accepted[c.Name]; accepted && math.Abs(c.Value) <= limit && c.Status == event.Fail {
 			excuse(&next.Checks[i])
 		}
