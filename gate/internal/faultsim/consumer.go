@@ -37,6 +37,7 @@ func (p *process) startWorker(part *partition) (*worker, error) {
 	}); err != nil {
 		return nil, err
 	}
+	p.oracle.calmSince = p.second()
 	w.committed, w.next, w.tally = at.Position, at.Offset, tally.New(p.source, at.Time, false)
 	switch id := w.source.topicID; {
 	case at.TopicID != "" && at.TopicID != id:

@@ -69,13 +69,13 @@ func (f *fleet) wildRecord(*cluster) {
 	}
 }
 
-// fleetAhead is how it looks when hourgate's own clock is slow. The records belong where they are dated.
+// fleetAhead is how it looks when hourgate's own clock is slow: records arrive before they are made.
 func (f *fleet) fleetAhead(*cluster) {
 	in := f.window(20*minute, 70*minute)
 	f.trace.setting("every record is 15 minutes ahead of hourgate's clock %s", in)
 	for _, r := range f.requests("", in) {
-		f.redate(r, r.made+15*minute)
-		r.belongs = hour.OfUnix(r.dated)
+		r.arrives, r.early = max(in.from, r.arrives-15*minute), true
+		f.redate(r, r.dated)
 	}
 }
 

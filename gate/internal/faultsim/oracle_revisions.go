@@ -122,7 +122,7 @@ func (o *oracle) checkResults(t *hourTruth, e event.Event) {
 		fail("guarantee 2", "%s is announced, but the manifest says %s", e.ID, t.latest.Verdict())
 	}
 	numbered := slices.ContainsFunc(t.segments, func(s *segment) bool {
-		return s.published && slices.ContainsFunc(s.records, func(r *record) bool { return r.run != nil && !r.unnumbered })
+		return (s.published || !s.intact()) && slices.ContainsFunc(s.records, func(r *record) bool { return r.run != nil && !r.unnumbered })
 	})
 	for _, c := range e.Data.Checks {
 		if c.Status != event.Pass {

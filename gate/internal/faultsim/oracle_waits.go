@@ -11,22 +11,26 @@ import (
 
 // waits is what the oracle needs to tell how long an hour may stay open.
 type waits struct {
-	// calmSince is when an instance last started, or something was last unread or unreachable.
+	// calmSince is when an instance or a worker last started, something was unread or unreachable, or
+	// every partition was behind.
 	calmSince int64
 	// caughtUpAt is when the gate last finished a turn at the end of the commits topic.
-	caughtUpAt int64
-	// lastArrival is of any message, and passedAt of an hour's first punctual record past the longest grace.
-	lastArrival int64
-	passedAt    map[hour.Hour]int64
+	caughtUpAt                int64
+	lastArrival, lastPunctual int64
+	// passedAt is the arrival of an hour's first punctual record past the longest grace.
+	passedAt map[hour.Hour]int64
 }
 
 const longestGrace = 5 * minute
 
 func (o *oracle) appended(r *record) {
-	o.lastArrival = r.appendedAt
-	if _, listed := o.listedFrom[r.partition.Topic]; !listed || !r.punctual() {
+	if _, listed := o.listedFrom[r.partition.Topic]; !listed {
 		return
 	}
+	if o.lastArrival = r.appendedAt; !r.punctual() {
+		return
+	}
+	o.lastPunctual = r.appendedAt
 	if o.passedAt == nil {
 		o.passedAt = map[hour.Hour]int64{}
 	}
@@ -53,7 +57,8 @@ func (o *oracle) calm() bool {
 			return false
 		}
 	}
-	return o.caughtUpAt == o.second()
+	everyPartitionIsBehind := o.lastArrival == o.second() && o.lastPunctual < o.second()-3*minute
+	return o.caughtUpAt == o.second() && !everyPartitionIsBehind
 }
 
 // ticked checks that the oldest open hour has not waited too long.

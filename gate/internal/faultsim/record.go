@@ -26,6 +26,7 @@ type record struct {
 	arrives    int64
 	lost, copy bool
 	unnumbered bool
+	early      bool // It arrives before hourgate's clock has reached its date.
 	partition  *partition
 
 	appendedAt int64    // 0 until it is in Kafka.
@@ -41,7 +42,7 @@ type run struct {
 	misdated bool // Some of its records have a wrong date.
 }
 
-func (r *record) honest() bool { return r.run != nil && r.dated == r.made && !r.unnumbered }
+func (r *record) honest() bool { return r.run != nil && r.dated == r.made && !r.unnumbered && !r.early }
 
 // punctual reports whether the gate has no excuse for closing the record's hour without it.
 func (r *record) punctual() bool {
