@@ -1,6 +1,7 @@
-"""Runs hourgate under load and faults, and checks the outcome. See docs/chaos.md."""
+"""Runs hourgate under load, faults and an operator's actions. See docs/chaos.md."""
 
 import argparse
+import json
 import os
 import shutil
 import signal
@@ -15,20 +16,35 @@ from pathlib import Path
 
 import check
 import tamper
-from faults import KINDS, Faults
-from load import Load, hour_name
-from rig import EVENTS, HERE, Cluster, Instance
+from damage import accept_again
+from edits import list_both_topics
+from history import History
+from load import BACKLOG_HOURS, Load, hour_name
+from outcome import Outcome
+from relay import Relay
+from rig import Cluster, Instance
+from scene import Scene, until
+from schedule import ACTIONS, FAULTS, Schedule
 from services import Hdfs, Unavailable
+from settings import HERE, ROOT, Settings
 from watch import Watcher
 
-FULL = "kill=75,pause=50,term=35,cut=68,broker=4,datanode=5,namenode=3"
+FULL = (
+    "kill=24,pause=14,term=8,cut=30,hold=4,broker=2,datanode=2,namenode=1,"
+    "topics=10,flags=6,window=5,waits=4,limits=4,forbidden-edit=6,second-deployment=10,"
+    "accept=15,reject=15,recheck=24,retire=12,close=6,resync=12,"
+    "segment=12,manifest=6,sets=10,checkpoint=6,status=3,cursors=3,"
+    "stray-file=10,stray-message=12"
+)
 
 
 def fault_counts(text: str) -> Counter[str]:
     counts = Counter[str]()
     for kind, _, number in (item.partition("=") for item in text.split(",")):
-        if kind not in KINDS or not number.isdecimal():
-            raise argparse.ArgumentTypeError(f"want KIND=COUNT, with a kind of {KINDS}")
+        if kind not in ACTIONS or not number.isdecimal():
+            raise argparse.ArgumentTypeError(
+                f"want KIND=COUNT, with a kind of {list(ACTIONS)}"
+            )
         counts[kind] += int(number)
     return counts
 
@@ -52,24 +68,24 @@ def supervise(instances: list[Instance], stopped: threading.Event) -> None:
             instance.revive()
 
 
-def settle(
-    cluster: Cluster, load: Load, watcher: Watcher, seconds: int
-) -> tuple[check.Outcome, list[tuple[str, str]]]:
+def settle(scene: Scene, seconds: int) -> tuple[Outcome, list[tuple[str, str]]]:
     """Checks until nothing is wrong or time is up, since a backlog is no failure."""
-    deadline = time.monotonic() + seconds
+    deadline, watcher = time.monotonic() + seconds, scene.watcher
+    list_both_topics(scene)
     watcher.await_progress(seconds / 2)  # Its later plans sweep up after the faults.
-    open_hour, hdfs = load.finish(), Hdfs(cluster)
+    open_hour = scene.load.finish()
     while True:
         last_try = time.monotonic() > deadline
-        samples = list(watcher.samples)  # Before the manifests that must explain them.
         try:
-            outcome = check.Outcome(cluster, hdfs, open_hour)
+            outcome = Outcome(
+                scene.cluster, scene.hdfs, open_hour, scene.history, watcher.samples
+            )
         except Unavailable as error:
             if time.monotonic() > deadline + 60:
                 raise
             print(f"reading again: {error}")
         else:
-            findings = list(outcome.check(load.sent, samples))
+            findings = list(check.check(outcome, scene.load.sent))
             if not findings or last_try:
                 return outcome, findings
             print(
@@ -78,8 +94,8 @@ def settle(
         time.sleep(3)
 
 
-def report(outcome: check.Outcome, findings: list[tuple[str, str]]) -> None:
-    malformed = list(outcome.hour_of.values()).count(None)
+def report(outcome: Outcome, findings: list[tuple[str, str]]) -> None:
+    malformed = len(outcome.messages) - len(outcome.records)
     print(
         f"messages: {len(outcome.messages)}, {malformed} malformed, in {len(outcome.lines)} files"
     )
@@ -90,14 +106,16 @@ def report(outcome: check.Outcome, findings: list[tuple[str, str]]) -> None:
         print(f"{kind}: {len(found)}", *found[:3], sep="\n    ")
 
 
-def run(args: argparse.Namespace, folder: Path, cleanup: ExitStack) -> bool:
+def set_up(args: argparse.Namespace, folder: Path, cleanup: ExitStack) -> Scene:
     binary = build(folder, args.patch)
     cluster = Cluster(args.cluster or folder / "cluster", args.port)
     if not args.cluster:
         cleanup.callback(cluster.run, "stop")
     cluster.start()
-    cluster.run("topics", "--create", "--topic", EVENTS, "--partitions", "1")
-    instances = [Instance(n, binary, cluster, folder) for n in (1, 2, 3)]
+    relay = Relay(cluster.port)
+    settings = Settings(cluster.brokers, f"hdfs://127.0.0.1:{relay.port}{ROOT}")
+    settings.write(folder / "operator.yaml")
+    instances = [Instance(n, binary, settings, folder) for n in (1, 2, 3)]
     for instance in instances:
         cleanup.callback(instance.kill)
     stopped = threading.Event()
@@ -108,33 +126,59 @@ def run(args: argparse.Namespace, folder: Path, cleanup: ExitStack) -> bool:
     watcher = Watcher(cluster, folder / "watcher.log")
     cleanup.callback(watcher.stop)
     load = Load(cluster, args.seed, watcher.latest, folder / "producer.log")
-    cleanup.callback(load.kcat.kill)
+    cleanup.callback(load.kill)
     load.start()
     watcher.start()
-    watcher.await_event(hour_name(0), args.settle)
+    until("the backlog", lambda: watcher.has_verdict(hour_name(BACKLOG_HOURS - 2)))
+    history = History([i.starts for i in instances], watcher.readable_at)
+    return Scene(
+        folder,
+        binary,
+        settings,
+        cluster,
+        relay,
+        Hdfs(cluster),
+        instances,
+        load,
+        watcher,
+        history,
+    )
 
-    faults, began = Faults(cluster, instances), time.monotonic()
-    faults.run(args.faults, args.seed, watcher.await_progress)
-    healed, announced, over = time.monotonic(), len(watcher.latest), load.hour
-    outcome, findings = settle(cluster, load, watcher, args.settle)
+
+def run(args: argparse.Namespace, scene: Scene) -> bool:
+    schedule, watcher, began = Schedule(scene), scene.watcher, time.monotonic()
+    schedule.run(args.faults, args.seed)
+    if not schedule.violations:
+        accept_again(scene)
+    healed, announced, over = time.monotonic(), len(watcher.latest), scene.load.hour
+    outcome, findings = settle(scene, args.settle)
     if not findings:
         findings += tamper.overlooked(outcome)
 
-    for instance in instances:
+    findings += [("action", violation) for violation in schedule.violations]
+    for instance in scene.instances:
         crashes = instance.lines("panic: ", "fatal error: ")
         findings += [("crash", f"{instance.name}: {line}") for line in crashes]
     for kind in +args.faults:
-        if kind not in faults.done:
+        if kind not in schedule.done and not schedule.violations:
             findings.append(("harness", f"no fault of the kind {kind} took effect"))
-    if not watcher.latest or watcher.kcat.poll() is not None:
-        findings.append(("harness", "the watcher did not follow the events"))
+    if any(kcat.poll() is not None for kcat in watcher.readers.values()):
+        findings.append(("harness", "the watcher did not follow its topics"))
+    faults = sum(kind in FAULTS for kind in schedule.done)
     print(
-        f"faults: {len(faults.done)} in {healed - began:.0f} s, {dict(Counter(faults.done))}"
+        f"{faults} faults and {len(schedule.done) - faults} actions in {healed - began:.0f} s:",
+        dict(Counter(schedule.done)),
     )
     print(f"hours announced during the faults: {announced} of {over}")
     print(f"checked {time.monotonic() - healed:.0f} s after the last fault")
     print(f"samples: {len(watcher.samples)}")
     report(outcome, findings)
+    evidence = {
+        "findings": findings,
+        "events": outcome.events,
+        "manifests": outcome.manifests,
+    }
+    (scene.folder / "outcome.json").write_text(json.dumps(evidence, indent=1))
     return not findings
 
 
@@ -157,7 +201,7 @@ def main() -> int:
     folder = Path(tempfile.mkdtemp(prefix="hourgate-chaos."))
     print(f"seed {args.seed}; logs and data are in {folder}, and stay after a failure")
     with ExitStack() as cleanup:
-        passed = run(args, folder, cleanup)
+        passed = run(args, set_up(args, folder, cleanup))
     if passed:
         shutil.rmtree(folder)
     print("PASS" if passed else "FAIL")

@@ -1,105 +1,73 @@
-"""Seeded faults. Each runs in a thread, so they overlap unless they share a target."""
+"""Faults of processes and connections."""
 
 import random
 import signal
-import subprocess
-import threading
 import time
-from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from rig import Cluster, Instance
-
-NODES = {"broker": "kafka-{}", "datanode": "datanode-{}", "namenode": "namenode"}
-KINDS = ["kill", "pause", "term", "cut", *NODES]
-BURST, SECONDS_APART, LONGEST_LULL, SECONDS_TO_STOP = 15, 0.9, 25, 120
+from rig import Instance, connections, sockets
+from scene import Action, Scene
 
 
-def sockets(*args: str) -> list[str]:
-    command = ["ss", "--no-header", "--tcp", "--numeric", *args]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    return done.stdout.splitlines()
+def kill(instance: Instance, rng: random.Random) -> bool:
+    instance.kill()
+    time.sleep(rng.uniform(0, 2))
+    instance.start()
+    return True
 
 
-def cut(instance: Instance) -> int:
-    """Resets the loopback connections of this one process, and counts them."""
-    ends = []
-    for line in sockets("--processes", "state", "established", "dst", "127.0.0.1"):
-        if f",pid={instance.process.pid}," in line:
-            _, _, local, peer, *_ = line.split()
-            ends.append(f"( src {local} and dst {peer} )")
-    return len(sockets("--kill", " or ".join(ends))) if ends else 0
+def term(instance: Instance, rng: random.Random) -> bool:
+    instance.stop()
+    time.sleep(rng.uniform(0, 2))
+    instance.start()
+    return True
 
 
-class Faults:
-    def __init__(self, cluster: Cluster, instances: list[Instance]) -> None:
-        self.cluster, self.instances = cluster, instances
-        self.done: list[str] = []
-        # Two brokers down would only stop everything, the producer included.
-        self.one_down = {kind: threading.Lock() for kind in NODES}
+def pause(instance: Instance, rng: random.Random) -> bool:
+    instance.process.send_signal(signal.SIGSTOP)
+    time.sleep(rng.uniform(4, 9))  # The session timeout is 3 s.
+    instance.process.send_signal(signal.SIGCONT)
+    time.sleep(1)  # Time for the woken instance to do harm.
+    return True
 
-    def run(
-        self, counts: Counter[str], seed: int, await_progress: Callable[[float], None]
-    ) -> None:
-        rng = random.Random(f"faults {seed}")
-        # Each kind is spread over the whole run, so that slow restarts seldom queue.
-        plan = sorted(
-            ((i + rng.random()) / n, kind)
-            for kind, n in counts.items()
-            for i in range(n)
-        )
-        with ThreadPoolExecutor(len(plan) or 1) as pool:
-            running = []
-            for number, (_, kind) in enumerate(plan):
-                if number and number % BURST == 0:
-                    # Faults that meet no work prove nothing. The next burst finds the gate busy.
-                    await_progress(LONGEST_LULL)
-                time.sleep(SECONDS_APART * rng.uniform(0.3, 1.7))
-                act = self.hit_node if kind in NODES else self.hit_instance
-                running.append(pool.submit(act, kind, random.Random(rng.random())))
-            for fault in running:
-                fault.result()
 
-    def note(self, kind: str, target: str) -> None:
-        self.done.append(kind)
-        print(f"{time.strftime('%T')} fault {len(self.done)}: {kind} {target}")
+def cut(instance: Instance, _: random.Random) -> bool:
+    """Resets the loopback connections of this one process."""
+    ends = [f"( src {local} and dst {peer} )" for local, peer in connections(instance)]
+    return bool(ends and sockets("--kill", " or ".join(ends)))
 
-    def hit_node(self, kind: str, rng: random.Random) -> None:
-        node = NODES[kind].format(rng.randint(1, 3))
-        with self.one_down[kind]:
-            self.cluster.kill(node)
-            self.note(kind, node)
-            time.sleep(rng.uniform(1, 3 if kind == "namenode" else 12))
-            self.cluster.run("start", node)
 
-    def last_publisher(self) -> Instance:
-        """Log lines begin with their time."""
-        return max(self.instances, key=lambda i: i.lines("hour published")[-1:])
-
-    def hit_instance(self, kind: str, rng: random.Random) -> None:
-        instance = rng.choice(self.instances)
-        if rng.random() < 0.3 and not (owner := self.last_publisher()).held.locked():
-            instance = owner
-        with instance.held:
-            if instance.process.poll() is not None:
-                instance.start()
-                time.sleep(1)
-            process = instance.process
-            if kind == "cut":
-                if connections := cut(instance):
-                    self.note(kind, f"{instance.name}, {connections} connections")
-                return
-            if process.poll() is not None:
-                return  # Only a fault that met a live process counts.
-            self.note(kind, instance.name)
-            if kind == "pause":
-                process.send_signal(signal.SIGSTOP)
-                time.sleep(rng.uniform(4, 9))  # The session timeout is 3 s.
-                process.send_signal(signal.SIGCONT)
-                time.sleep(1)  # Time for the woken instance to do harm.
-                return
-            process.send_signal(signal.SIGKILL if kind == "kill" else signal.SIGTERM)
-            process.wait(SECONDS_TO_STOP)
-            time.sleep(rng.uniform(0, 2))
+def hit_instance(
+    fault: Callable[[Instance, random.Random], bool], scene: Scene, rng: random.Random
+) -> str | None:
+    instance = rng.choice(scene.instances)
+    if rng.random() < 0.3 and not (owner := scene.last_publisher()).held.locked():
+        instance = owner
+    with instance.held:
+        if instance.process.poll() is not None:
             instance.start()
+            time.sleep(1)
+        alive = instance.process.poll() is None
+        return instance.name if alive and fault(instance, rng) else None
+
+
+def hit_node(name: str, longest: int, scene: Scene, rng: random.Random) -> str:
+    node = name.format(rng.randint(1, 3))
+    # Two brokers down would only stop everything, the producer included.
+    with scene.lock(name):
+        scene.cluster.kill(node)
+        time.sleep(rng.uniform(1, longest))
+        scene.cluster.run("start", node)
+    return node
+
+
+ACTIONS: dict[str, Action] = {
+    "kill": partial(hit_instance, kill),
+    "pause": partial(hit_instance, pause),
+    "term": partial(hit_instance, term),
+    "cut": partial(hit_instance, cut),
+    "broker": partial(hit_node, "kafka-{}", 12),
+    "datanode": partial(hit_node, "datanode-{}", 12),
+    "namenode": partial(hit_node, "namenode", 3),
+}

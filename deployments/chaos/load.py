@@ -11,11 +11,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
-from rig import TOPIC, Cluster
+from rig import Cluster
+from settings import SECOND_TOPIC, TOPIC
 
 START = datetime(2024, 2, 28, tzinfo=UTC)
 HOSTS, TICKS_AN_HOUR, SECONDS_AN_HOUR = 6, 360, 18
-NUMBERS_AN_HOUR = HOSTS * TICKS_AN_HOUR
+SECOND_HOST = HOSTS  # One more host, which has the second topic to itself.
+BACKLOG_HOURS = 6  # Sent at once, so that an operator has hours to act on.
 # The share that is lost, and for how many minutes one host's records are held back.
 CLEAN = (0.0, 0)
 HOUR_KINDS = [CLEAN, CLEAN, (0.01, 0), (0.06, 0), (0.0, 3), (0.0, 15), (0.01, 10)]
@@ -38,6 +40,22 @@ def record(host: int, tick: int, rng: random.Random) -> bytes:
     return json.dumps(fields, ensure_ascii=False).encode()
 
 
+def producer(cluster: Cluster, topic: str, log: Path) -> subprocess.Popen[bytes]:
+    settings = [
+        "enable.idempotence=true",
+        "message.timeout.ms=0",
+        "sticky.partitioning.linger.ms=0",
+        "linger.ms=500",
+    ]
+    command = ["kcat", "-P", "-E", "-b", cluster.brokers, "-t", topic]
+    with log.open("ab") as errors:
+        return subprocess.Popen(
+            command + [f"-X{setting}" for setting in settings],
+            stdin=subprocess.PIPE,
+            stderr=errors,
+        )
+
+
 class Load(threading.Thread):
     def __init__(
         self, cluster: Cluster, seed: int, announced: Sized, log: Path
@@ -47,29 +65,28 @@ class Load(threading.Thread):
         self.announced = announced
         self.sent = self.hour = 0
         self.open_hour: int | None = None
-        settings = [
-            "enable.idempotence=true",
-            "message.timeout.ms=0",
-            "sticky.partitioning.linger.ms=0",
-            "linger.ms=500",
-        ]
-        command = ["kcat", "-P", "-E", "-b", cluster.brokers, "-t", TOPIC]
-        with log.open("ab") as errors:
-            self.kcat = subprocess.Popen(
-                command + [f"-X{setting}" for setting in settings],
-                stdin=subprocess.PIPE,
-                stderr=errors,
-            )
+        self.producers = {t: producer(cluster, t, log) for t in (TOPIC, SECOND_TOPIC)}
+
+    def send(self, topic: str, messages: list[bytes]) -> None:
+        stdin = self.producers[topic].stdin
+        assert stdin
+        stdin.writelines(message + b"\n" for message in messages)
+        stdin.flush()
+        self.sent += len(messages)
+
+    def kill(self) -> None:
+        for kcat in self.producers.values():
+            kcat.kill()
 
     def finish(self) -> int:
         """Stops halfway through a clean hour, and returns its number: it stays open."""
         self.open_hour = self.hour + 2
         self.join()
-        self.kcat.wait(120)
+        for kcat in self.producers.values():
+            kcat.communicate(timeout=120)
         return self.open_hour
 
     def run(self) -> None:
-        assert self.kcat.stdin
         rng, next_at = self.rng, time.monotonic()
         due: defaultdict[int, list[bytes]] = defaultdict(list)
         for tick in count():
@@ -88,12 +105,12 @@ class Load(threading.Thread):
                 due[delivery if late else tick].append(record(host, tick, rng))
             if self.open_hour is None and rng.random() < 0.008:
                 due[tick].append(rng.choice(MALFORMED) % tick)
-            for message in due.pop(tick, []):
-                self.kcat.stdin.write(message + b"\n")
-                self.sent += 1
-            self.kcat.stdin.flush()
+            self.send(TOPIC, due.pop(tick, []))
+            self.send(SECOND_TOPIC, [record(SECOND_HOST, tick, rng)])
+            if self.hour < BACKLOG_HOURS:
+                continue
             # On a busy machine, a backlog without bound would take too long to clear.
             behind = self.open_hour is None and self.hour - len(self.announced) > 3
-            next_at += (6 if behind else 1) * SECONDS_AN_HOUR / TICKS_AN_HOUR
+            pace = 6 if behind else 1 if self.open_hour is None else 0.2
+            next_at += pace * SECONDS_AN_HOUR / TICKS_AN_HOUR
             time.sleep(max(0, next_at - time.monotonic()))
-        self.kcat.stdin.close()

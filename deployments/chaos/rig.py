@@ -1,18 +1,16 @@
 """The processes under test: a cluster of its own, and three instances."""
 
 import os
-import secrets
 import signal
 import socket
 import subprocess
 import threading
+from datetime import UTC, datetime
 from pathlib import Path
-from string import Template
 
-HERE = Path(__file__).resolve().parent
-NAME = f"chaos-{secrets.token_hex(3)}"  # So that runs can share a cluster.
-TOPIC, PARTITIONS, EVENTS, ROOT = f"{NAME}.data", 3, f"{NAME}.events", f"/{NAME}"
-PORTS = 60
+from settings import EVENTS, HERE, SECOND_TOPIC, TOPIC, Settings
+
+PORTS, SECONDS_TO_STOP = 60, 120
 
 
 class Cluster:
@@ -41,9 +39,8 @@ class Cluster:
             for port in range(self.port, self.port + PORTS):
                 socket.create_server(("127.0.0.1", port)).close()
         self.run("start")
-        self.run(
-            "topics", "--create", "--topic", TOPIC, "--partitions", str(PARTITIONS)
-        )
+        for topic, partitions in (TOPIC, "3"), (SECOND_TOPIC, "1"), (EVENTS, "1"):
+            self.run("topics", "--create", "--topic", topic, "--partitions", partitions)
 
     def kill(self, node: str) -> None:
         os.kill(int((self.folder / node / "pid").read_text()), signal.SIGKILL)
@@ -53,33 +50,30 @@ class Instance:
     """One daemon, started again whenever it ends, as a service manager would."""
 
     def __init__(
-        self, number: int, binary: Path, cluster: Cluster, folder: Path
+        self, number: int, binary: Path, settings: Settings, folder: Path
     ) -> None:
         self.name = f"instance-{number}"
         self.log = folder / f"{self.name}.log"
-        self.scratch = folder
-        config = folder / f"{self.name}.yaml"
-        config.write_text(
-            Template((HERE / "hourgate.yaml").read_text()).safe_substitute(
-                name=NAME,
-                topic=TOPIC,
-                brokers=cluster.brokers,
-                root=f"hdfs://127.0.0.1:{cluster.port}{ROOT}",
-            )
-        )
-        self.command = [str(binary), "run", "--config", str(config)]
+        self.binary, self.settings, self.scratch = binary, settings, folder
+        self.starts: list[tuple[datetime, Settings]] = []
         self.held = threading.Lock()  # By the fault that is acting on it.
         self.start()
 
     def start(self) -> None:
+        config = self.settings.write(self.scratch / f"{self.name}.yaml")
+        self.starts.append((datetime.now(UTC), self.settings))
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                self.command,
+                [self.binary, "run", "--config", config],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
                 env=os.environ | {"TMPDIR": str(self.scratch)},
             )
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.wait(SECONDS_TO_STOP)
 
     def revive(self) -> None:
         """An instance that starts during an outage may give up."""
@@ -92,6 +86,23 @@ class Instance:
         self.process.kill()
         self.process.wait()
 
+    def last_published(self) -> list[str]:
+        """Its last such log line, if any. Log lines begin with their time."""
+        return self.lines("hour published")[-1:]
+
     def lines(self, *words: str) -> list[str]:
         lines = self.log.read_text(errors="replace").splitlines()
         return [line for line in lines if any(word in line for word in words)]
+
+
+def sockets(*args: str) -> list[str]:
+    command = ["ss", "--no-header", "--tcp", "--numeric", *args]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    return done.stdout.splitlines()
+
+
+def connections(instance: Instance) -> list[tuple[str, str]]:
+    """The local and the remote address of each loopback connection of this process."""
+    lines = sockets("--processes", "state", "established", "dst", "127.0.0.1")
+    rows = (line.split() for line in lines if f",pid={instance.process.pid}," in line)
+    return [(row[2], row[3]) for row in rows]

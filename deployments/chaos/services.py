@@ -1,13 +1,16 @@
-"""Reads Kafka through kcat and HDFS through WebHDFS: neither is the product's client."""
+"""Reaches Kafka through kcat and HDFS through WebHDFS: neither is the product's client."""
 
 import getpass
 import http.client
 import json
+import secrets
 import subprocess
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from rig import ROOT, Cluster
+from rig import Cluster
+from settings import ROOT
 
 Json = dict[str, Any]
 
@@ -17,6 +20,7 @@ class Unavailable(Exception):
 
 
 class Message(NamedTuple):
+    topic: str
     partition: int
     offset: int
     value: bytes
@@ -34,36 +38,71 @@ def read_topic(cluster: Cluster, topic: str) -> list[Message]:
     except subprocess.SubprocessError as error:
         raise Unavailable(f"read {topic}: {error}") from error
     rows = (line.split(b" ", 2) for line in done.stdout.splitlines())
-    return [Message(int(p), int(offset), value) for p, offset, value in rows]
+    return [Message(topic, int(p), int(offset), value) for p, offset, value in rows]
+
+
+def produce(cluster: Cluster, topic: str, value: bytes) -> None:
+    command = ["kcat", "-P", "-b", cluster.brokers, "-t", topic]
+    try:
+        subprocess.run(
+            command, input=value + b"\n", capture_output=True, timeout=60, check=True
+        )
+    except subprocess.SubprocessError as error:
+        raise Unavailable(f"write to {topic}: {error}") from error
 
 
 class Hdfs:
     """Paths are relative to the storage root."""
 
-    def __init__(self, cluster: Cluster) -> None:
-        self.port = cluster.port
+    def __init__(self, cluster: Cluster, root: str = ROOT) -> None:
+        self.port, self.root = cluster.port, root
         self.contents: dict[tuple[int, int, int], bytes] = {}
 
-    def get(self, port: int, path: str, query: str) -> bytes | None:
-        url = f"/webhdfs/v1{ROOT}/{quote(path)}?user.name={getpass.getuser()}&{query}"
+    def call(
+        self, port: int, method: str, path: str, query: str, data: bytes | None = None
+    ) -> bytes | None:
+        """Returns None if there is no such file."""
+        user = getpass.getuser()
+        url = f"/webhdfs/v1{self.root}/{quote(path)}?user.name={user}&{query}"
         connection = http.client.HTTPConnection("127.0.0.1", port, timeout=10)
         try:
-            connection.request("GET", url)
+            connection.request(method, url, data)
             response = connection.getresponse()
             body = response.read()
         except (OSError, http.client.HTTPException) as error:
             raise Unavailable(f"{path}: {error}") from error
         finally:
             connection.close()
-        if response.status == 200:
+        if response.status in (200, 201):
             return body
         if response.status == 404 and b"FileNotFoundException" in body:
             return None
         raise Unavailable(f"{path}: {response.status} {body[:200]!r}")
 
+    def call_datanode(
+        self, method: str, path: str, query: str, data: bytes | None = None
+    ) -> bytes | None:
+        query += f"&namenoderpcaddress=127.0.0.1:{self.port}"
+        for number in 1, 2:
+            with suppress(Unavailable):
+                return self.call(self.port + 50 + number, method, path, query, data)
+        return self.call(self.port + 53, method, path, query, data)
+
+    def put(self, path: str, data: bytes) -> None:
+        """Creates or replaces a file in one rename."""
+        draft = f"_drafts/{secrets.token_hex(8)}"
+        self.call_datanode("PUT", draft, "op=CREATE&overwrite=true", data)
+        target = quote(f"{self.root}/{path}")
+        query = f"op=RENAME&renameoptions=OVERWRITE&destination={target}"
+        if self.call(self.port + 1, "PUT", draft, query) is None:
+            raise Unavailable(f"{path}: its draft or its folder is gone")
+
+    def delete(self, path: str) -> None:
+        self.call(self.port + 1, "DELETE", path, "op=DELETE")
+
     def list(self, folder: str) -> dict[str, Json]:
         """One call, so the folder as it was at one instant."""
-        body = self.get(self.port + 1, folder, "op=LISTSTATUS")
+        body = self.call(self.port + 1, "GET", folder, "op=LISTSTATUS")
         entries = json.loads(body)["FileStatuses"]["FileStatus"] if body else []
         return {entry["pathSuffix"]: entry for entry in entries}
 
@@ -81,9 +120,8 @@ class Hdfs:
         if not entry["length"]:
             return b""
         if version not in self.contents:
-            query = f"op=OPEN&namenoderpcaddress=127.0.0.1:{self.port}"
-            body = self.get(self.port + 51, path, query)
-            if body is None:
+            body = self.call_datanode("GET", path, "op=OPEN")
+            if body is None or len(body) != entry["length"]:
                 raise Unavailable(f"{path} moved while it was read")
             self.contents[version] = body
         return self.contents[version]

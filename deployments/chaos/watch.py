@@ -9,22 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from load import hour_name
-from rig import EVENTS, Cluster
+from rig import Cluster
 from services import Hdfs, Json, Unavailable, consumer
-
-OWN = "_hourgate/sources/text"
-
-
-def raw_folder(hour: str) -> str:
-    return (
-        f"raw/text/year={hour[:4]}/month={hour[5:7]}/day={hour[8:10]}/hour={hour[11:]}"
-    )
+from settings import EVENTS, SECOND_TOPIC, raw_folder
 
 
 class Sample(NamedTuple):
     hour: str
     event: Json | None  # The gate's last event of the hour, seen before the listing.
-    names: frozenset[str]
+    sizes: dict[str, int]  # By file name.
+    began: datetime
     ended: datetime
 
 
@@ -35,17 +29,26 @@ class Watcher(threading.Thread):
         self.samples: list[Sample] = []
         self.latest: dict[str, Json] = {}
         self.stopped = threading.Event()
+        # When each record of the second topic was first seen to be readable.
+        self.readable_at: dict[bytes, datetime] = {}
         with log.open("ab") as errors:
-            self.kcat = subprocess.Popen(
-                [*consumer(cluster, EVENTS), "-u", "-E"],
-                stdout=subprocess.PIPE,
-                stderr=errors,
-            )
-        threading.Thread(target=self.follow, daemon=True).start()
+            self.readers = {
+                topic: subprocess.Popen(
+                    [*consumer(cluster, topic), "-u", "-E"],
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                )
+                for topic in (EVENTS, SECOND_TOPIC)
+            }
+        for follow in self.follow_events, self.follow_second_topic:
+            threading.Thread(target=follow, daemon=True).start()
 
-    def follow(self) -> None:
-        assert self.kcat.stdout
-        for line in self.kcat.stdout:
+    def follow_second_topic(self) -> None:
+        for line in self.readers[SECOND_TOPIC].stdout or ():
+            self.readable_at.setdefault(line.rstrip(b"\n"), datetime.now(UTC))
+
+    def follow_events(self) -> None:
+        for line in self.readers[EVENTS].stdout or ():
             event = json.loads(line)
             if event["type"].startswith("hourgate.partition-"):
                 self.latest[event["subject"]] = event
@@ -59,18 +62,23 @@ class Watcher(threading.Thread):
             for number in {*range(max(0, newest - 2), newest + 1), turn % (newest + 1)}:
                 self.sample(hour_name(number))
 
-    def sample(self, hour: str) -> None:
-        event = self.latest.get(hour)
+    def sample(self, hour: str) -> bool:
+        event, began = self.latest.get(hour), datetime.now(UTC)
         try:
-            names = frozenset(self.hdfs.list(raw_folder(hour)))
+            entries = self.hdfs.list(raw_folder(hour))
         except Unavailable:
-            return
-        self.samples.append(Sample(hour, event, names, datetime.now(UTC)))
+            return False
+        sizes = {name: entry["length"] for name, entry in entries.items()}
+        self.samples.append(Sample(hour, event, sizes, began, datetime.now(UTC)))
+        return True
 
-    def await_event(self, hour: str, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        while hour not in self.latest and time.monotonic() < deadline:
-            time.sleep(0.5)
+    def has_verdict(self, hour: str, revision: int = 1) -> bool:
+        """Whether that revision's verdict, or a later event, has been announced."""
+        event = self.latest.get(hour)
+        if not event:
+            return False
+        judged = event["type"] != "hourgate.partition-ready"
+        return (event["data"]["revision"], judged) >= (revision, True)
 
     def await_progress(self, seconds: float) -> None:
         deadline, before = time.monotonic() + seconds, dict(self.latest)
@@ -79,5 +87,6 @@ class Watcher(threading.Thread):
 
     def stop(self) -> None:
         self.stopped.set()
-        self.kcat.kill()
-        self.kcat.wait()
+        for kcat in self.readers.values():
+            kcat.kill()
+            kcat.wait()
