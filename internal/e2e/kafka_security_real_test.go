@@ -13,6 +13,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/testenv"
 )
 
@@ -101,7 +102,7 @@ func (b *secureBroker) overKerberos(r *rig) {
 func (b *secureBroker) missingACLs(r *rig) {
 	r.send(make(fleet, 3).records(at(h0, 0), at(h0, 62))...)
 	for i, want := range []string{
-		"topic " + r.topic + ": TOPIC_AUTHORIZATION_FAILED", "topic " + r.names.CommitsTopic() + ": TOPIC_AUTHORIZATION_FAILED",
+		"topic " + r.topic + ": TOPIC_AUTHORIZATION_FAILED", "topic " + layout.RootTopic(r.name) + ": TOPIC_AUTHORIZATION_FAILED",
 		"GROUP_AUTHORIZATION_FAILED", "TRANSACTIONAL_ID_AUTHORIZATION_FAILED",
 	} {
 		user := fmt.Sprint("lacking", i)
