@@ -135,7 +135,7 @@ func (d *Deployment) location() (wire.Location, error) {
 }
 
 // appendClaim returns the claim that stands afterwards.
-func (d *Deployment) appendClaim(ctx context.Context, claim wire.Claim) (wire.Claim, error) {
+func (d *Deployment) appendClaim(ctx context.Context, claim wire.Claim) (standing wire.Claim, err error) {
 	topic := layout.RootTopic(d.Config.Name)
 	if err := d.Kafka.EnsureTopic(ctx, topic, kafka.Forever); err != nil {
 		return wire.Claim{}, err
@@ -144,7 +144,10 @@ func (d *Deployment) appendClaim(ctx context.Context, claim wire.Claim) (wire.Cl
 	if err := d.Kafka.Append(ctx, topic, []byte(claim.ID), wire.Marshal(claim)); err != nil {
 		return wire.Claim{}, err
 	}
-	standing, err := d.standingClaim(ctx)
+	d.patiently(ctx, func() bool {
+		standing, err = d.standingClaim(ctx)
+		return standing.ID != "" || err != nil && !errors.Is(err, kafka.ErrNoTopic)
+	})
 	if err == nil && standing.ID == "" {
 		err = fmt.Errorf("topic %s has lost the record that was just written to it", topic)
 	}
@@ -162,13 +165,11 @@ var validID = regexp.MustCompile(`^\w{1,64}$`)
 // standingClaim returns a claim with no ID if Kafka names no root.
 func (d *Deployment) standingClaim(ctx context.Context) (standing wire.Claim, err error) {
 	topic := layout.RootTopic(d.Config.Name)
-	logs, err := d.Kafka.Logs(ctx, topic)
-	if errors.Is(err, kafka.ErrNoTopic) {
-		return standing, nil
-	} else if err != nil {
+	log, err := d.ownLog(ctx, topic)
+	if err != nil || log.Start == log.End {
 		return standing, err
 	}
-	if last := d.lastRead.Load(); last != nil && last.log == logs[0] {
+	if last := d.lastRead.Load(); last != nil && last.log == log {
 		return last.claim, nil
 	}
 	err = d.Kafka.Events(ctx, topic, kafka.EventsFrom{}, func(_ int64, value []byte) error {
@@ -179,7 +180,7 @@ func (d *Deployment) standingClaim(ctx context.Context) (standing wire.Claim, er
 		return nil
 	})
 	if err == nil {
-		d.lastRead.Store(&claimAt{logs[0], standing})
+		d.lastRead.Store(&claimAt{log, standing})
 	}
 	return standing, err
 }

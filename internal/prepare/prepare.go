@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/layout"
@@ -79,11 +81,36 @@ func (d *Deployment) sleep(ctx context.Context, wait time.Duration) error {
 	}
 }
 
+// patiently repeats a call for up to 10 s while it reports false. A topic that has just been created is
+// at first unknown to some brokers, and has no leader.
+func (d *Deployment) patiently(ctx context.Context, call func() (done bool)) {
+	const wait = 100 * time.Millisecond
+	for range 10 * time.Second / wait {
+		if call() || d.sleep(ctx, wait) != nil {
+			return
+		}
+	}
+}
+
+// ownLog returns the extent of one of hourgate's topics, or the zero Log if there is no such topic.
+func (d *Deployment) ownLog(ctx context.Context, topic string) (kafka.Log, error) {
+	var logs []kafka.Log
+	var err error
+	d.patiently(ctx, func() bool {
+		logs, err = d.Kafka.Logs(ctx, topic)
+		return !kerr.IsRetriable(err)
+	})
+	switch {
+	case errors.Is(err, kafka.ErrNoTopic):
+		return kafka.Log{}, nil
+	case err != nil || len(logs) == 0:
+		return kafka.Log{}, err
+	}
+	return logs[0], nil
+}
+
 // written reports whether a topic of hourgate's has ever held a record.
 func (d *Deployment) written(ctx context.Context, topic string) (bool, error) {
-	logs, err := d.Kafka.Logs(ctx, topic)
-	if errors.Is(err, kafka.ErrNoTopic) {
-		return false, nil
-	}
-	return len(logs) > 0 && logs[0].End > 0, err
+	log, err := d.ownLog(ctx, topic)
+	return log.End > 0, err
 }

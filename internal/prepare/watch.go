@@ -44,6 +44,9 @@ func (d *Deployment) Watch(ctx context.Context, env *role.Env) {
 		if err := store.Probe(env.Store, layout.Scratch); err != nil {
 			return err
 		}
+		if err := env.Store.MkdirAll(env.Names.Staging()); err != nil {
+			return err
+		}
 		if err := d.ensureTopics(ctx, env.Names); err != nil {
 			return err
 		}
