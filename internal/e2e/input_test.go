@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -22,14 +24,52 @@ func at(h hour.Hour, minutes int) time.Time {
 }
 
 // records gives each host a record every 10 seconds of [from, to).
-func (f fleet) records(from, to time.Time) (values []string) {
+func (f fleet) records(from, to time.Time) []string { return f.recordsAs(0, from, to) }
+
+// recordsAs is records, with the hosts' names counted from first.
+func (f fleet) recordsAs(first int, from, to time.Time) (values []string) {
 	for t := from; t.Before(to); t = t.Add(10 * time.Second) {
 		for host := range f {
-			values = append(values, record(host, f[host], t.Format(time.RFC3339)))
+			values = append(values, record(first+host, f[host], t.Format(time.RFC3339)))
 			f[host]++
 		}
 	}
 	return values
+}
+
+// threeInTen splits values into 30% of them, none at either end, and the rest.
+func threeInTen(values []string) (some, rest []string) {
+	for i, value := range values {
+		if i%10 >= 3 && i%10 < 6 {
+			some = append(some, value)
+		} else {
+			rest = append(rest, value)
+		}
+	}
+	return some, rest
+}
+
+// trickle sends a partition its next values every 100 ms, so that it is never quiet, until stop is
+// called or the test ends.
+func (r *rig) trickle(partition int32, next func() []string) (stop func()) {
+	ctx, cancel := context.WithCancel(r.Context())
+	var sender sync.WaitGroup
+	sender.Go(func() {
+		for pace := time.Tick(100 * time.Millisecond); ctx.Err() == nil; <-pace {
+			for _, value := range next() {
+				sent := r.client.ProduceSync(r.Context(), &kgo.Record{Topic: r.topic, Partition: partition, Value: []byte(value)})
+				if err := sent.FirstErr(); err != nil && r.Context().Err() == nil {
+					r.Error(err)
+				}
+			}
+		}
+	})
+	stop = func() {
+		cancel()
+		sender.Wait()
+	}
+	r.Cleanup(stop)
+	return stop
 }
 
 // send spreads values over the partitions in turn.

@@ -29,7 +29,7 @@ func (r *rig) start(args ...string) *instance {
 	i := &instance{rig: r, logFile: filepath.Join(r.TempDir(), "log"), exited: make(chan struct{})}
 	log, err := os.Create(i.logFile)
 	must(r.T, err)
-	i.cmd = exec.Command(binary, append([]string{"run", "--config", r.config("127.0.0.1:0")}, args...)...)
+	i.cmd = exec.Command(r.program, append([]string{"run", "--config", r.config("127.0.0.1:0")}, args...)...)
 	i.cmd.Env, i.cmd.Stderr = append(os.Environ(), "TZ=Australia/Adelaide"), log
 	must(r.T, i.cmd.Start())
 	must(r.T, log.Close())

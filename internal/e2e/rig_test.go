@@ -59,6 +59,7 @@ type rig struct {
 	client  *kgo.Client
 	admin   *kadm.Client
 
+	program           string // The binary that the next instance or command runs.
 	name, topic, root string
 	partitions        int32
 	store             store.Store
@@ -68,6 +69,7 @@ type rig struct {
 	// These go into the configuration as YAML: the source's readiness, more keys of the source
 	// (as ", key: value"), and more top-level lines.
 	readiness, source, extra string
+	moreTopics               string // The source's other topics, as ", name".
 	kafka                    string // More keys of kafka, as for the source.
 	storage                  string // More keys of storage, likewise.
 	http                     string // More keys of http, likewise.
@@ -88,7 +90,7 @@ func newRig(t *testing.T, partitions int32) *rig {
 
 func rigOn(t *testing.T, brokers []string, root string, partitions int32, options ...kgo.Opt) *rig {
 	name := "t" + strings.ToLower(rand.Text()[:8])
-	r := &rig{T: t, brokers: brokers, name: name, topic: name + "_text", root: root, partitions: partitions, readiness: quick, sent: map[string]int{}}
+	r := &rig{T: t, brokers: brokers, program: binary, name: name, topic: name + "_text", root: root, partitions: partitions, readiness: quick, sent: map[string]int{}}
 	r.client = r.newClient(options...)
 	r.admin = kadm.NewClient(r.client)
 	_, err := r.admin.CreateTopic(t.Context(), partitions, -1, nil, r.topic)
@@ -122,13 +124,13 @@ http: {listen: %q%s}
 sources:
   - {name: text, topics: [%s], readiness: %s%s}
 %s
-`, r.name, strings.Join(r.brokers, ", "), r.kafka, r.root, r.storage, listen, r.http, r.topic, r.readiness, r.source, r.extra), 0o600))
+`, r.name, strings.Join(r.brokers, ", "), r.kafka, r.root, r.storage, listen, r.http, r.topic+r.moreTopics, r.readiness, r.source, r.extra), 0o600))
 	return file
 }
 
 // cli runs a command, and returns all that it printed and its exit code.
 func (r *rig) cli(args ...string) (string, int) {
-	cmd := exec.Command(binary, args...)
+	cmd := exec.Command(r.program, args...)
 	cmd.Env = append(os.Environ(), "HOURGATE_CONFIG="+r.config("127.0.0.1:0"))
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
