@@ -52,6 +52,10 @@ func (p *process) startWorker(part *partition) (*worker, error) {
 
 // step is a tick's worth of fetches, each followed by a report.
 func (w *worker) step() error {
+	if w.second() < w.partition.downUntil {
+		w.idleSince = time.Time{}
+		return nil
+	}
 	for range w.pace.fetches {
 		if err := w.fetch(); err != nil || w.next == w.source.end() {
 			return err

@@ -20,7 +20,7 @@ const (
 // cluster is Kafka as a reader at read_committed sees it. A transaction is one step.
 type cluster struct {
 	partitions []*partition
-	commits    []*kgo.Record
+	commits    []entry
 	events     []event.Event
 	// own has the topics that hourgate has created, with the values of those that are not above.
 	own map[string][][]byte
@@ -37,6 +37,8 @@ type partition struct {
 	// owner counts the claims of its transactional id. Only the last claim may commit.
 	owner int
 	mark  *wire.Bookmark
+	// downUntil is when hourgate can reach it again.
+	downUntil int64
 }
 
 // dataLog is replaced when its topic is deleted and made again.
@@ -58,8 +60,19 @@ func (k *cluster) topic(name string) []*partition {
 	return slices.DeleteFunc(slices.Clone(k.partitions), func(p *partition) bool { return p.Topic != name })
 }
 
-// send appends a message to the commits topic, in its real encoding, and returns its last offset.
+// entry is one offset of the commits topic. It has either a record, or a message that was not encoded.
+type entry struct {
+	record  *kgo.Record
+	message *wire.Message
+}
+
+// send appends a message to the commits topic, and returns its last offset. The small ones that come
+// every tick are not encoded, which would take a sixth of a seed's time.
 func (k *cluster) send(m *wire.Message) int64 {
+	if m.Listing != nil || m.Report != nil && m.Report.Preview == nil {
+		k.commits = append(k.commits, entry{message: m})
+		return int64(len(k.commits)) - 1
+	}
 	records, err := kafka.Records("commits", m)
 	if err != nil {
 		panic(fmt.Sprintf("a message cannot be encoded: %v", err))
@@ -71,5 +84,5 @@ func (k *cluster) send(m *wire.Message) int64 {
 }
 
 func (k *cluster) sendRecord(r *kgo.Record) {
-	r.Offset, k.commits = int64(len(k.commits)), append(k.commits, r)
+	r.Offset, k.commits = int64(len(k.commits)), append(k.commits, entry{record: r})
 }

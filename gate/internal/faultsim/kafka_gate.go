@@ -42,9 +42,13 @@ func (p *process) readCommits(from wire.CommitsPosition) *commitsReader {
 func (b brokers) Ends(_ context.Context, topics []string) (ends []wire.Cursor, err error) {
 	err = b.call("ask", "ends", func() error {
 		for _, p := range b.kafka.partitions {
-			if slices.Contains(topics, p.Topic) {
-				ends = append(ends, wire.Cursor{Partition: p.Partition, Position: wire.Position{TopicID: p.log.topicID, Offset: p.log.end()}})
+			if !slices.Contains(topics, p.Topic) {
+				continue
 			}
+			if b.second() < p.downUntil {
+				return fmt.Errorf("partition %s has no leader", p.Label())
+			}
+			ends = append(ends, wire.Cursor{Partition: p.Partition, Position: wire.Position{TopicID: p.log.topicID, Offset: p.log.end()}})
 		}
 		return nil
 	})
@@ -97,12 +101,8 @@ func (c *commitsReader) Fetch(_ context.Context, wait time.Duration, visit func(
 	if err := c.call("fetch", "commits", func() error { c.end = int64(len(c.kafka.commits)); return nil }); err != nil {
 		return err
 	}
-	for _, r := range c.kafka.commits[c.next:min(c.end, c.next+c.pace.messages)] {
-		m, err := c.begun.Add(r)
-		if err != nil {
-			m = &wire.Message{Notice: fmt.Sprintf("offset %d of the commits topic is not a message of hourgate's", r.Offset)}
-		}
-		if m != nil {
+	for _, e := range c.kafka.commits[c.next:min(c.end, c.next+c.pace.messages)] {
+		if m := c.decode(e); m != nil {
 			if err := visit(m); err != nil {
 				return err
 			}
@@ -110,6 +110,18 @@ func (c *commitsReader) Fetch(_ context.Context, wait time.Duration, visit func(
 		c.next++
 	}
 	return nil
+}
+
+// decode returns nil until a message is whole.
+func (c *commitsReader) decode(e entry) *wire.Message {
+	if e.record == nil {
+		return e.message
+	}
+	m, err := c.begun.Add(e.record)
+	if err != nil {
+		return &wire.Message{Notice: fmt.Sprintf("offset %d of the commits topic is not a message of hourgate's", e.record.Offset)}
+	}
+	return m
 }
 
 func (c *commitsReader) Position() wire.CommitsPosition {

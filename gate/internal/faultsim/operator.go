@@ -43,6 +43,7 @@ func (w *world) drawAgenda(d dice, in period) {
 		{10, 2, w.strayMessage},
 		{15, 1, w.outage},
 		{5, 1, w.remakeTopic},
+		{10, 2, w.loseLeader},
 	} {
 		if !d.percent(kind.percentOfSeeds) {
 			continue
@@ -102,6 +103,13 @@ func (w *world) outage() {
 			p.log.start = p.log.end()
 		})
 	}
+}
+
+// loseLeader makes one partition unreachable, while its producers go on.
+func (w *world) loseLeader() {
+	p := pick(w.faults, w.kafka.partitions...)
+	p.downUntil = min(w.second()+w.faults.between(2*minute, 100*minute), w.fleet.trouble.to)
+	w.log("%s cannot be reached until %s", p.Label(), clock(p.downUntil))
 }
 
 // remakeTopic makes the offsets start again.

@@ -49,6 +49,9 @@ func (o *oracle) turned(p *process) {
 // calm reports whether everything that has reached Kafka has been read, by the consumers and by the gate.
 func (o *oracle) calm() bool {
 	for _, part := range o.kafka.partitions {
+		if o.second() < part.downUntil {
+			return false
+		}
 		if _, listed := o.listedFrom[part.Topic]; !listed {
 			continue
 		}
