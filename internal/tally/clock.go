@@ -21,6 +21,8 @@ type clock struct {
 	// clock measures it as well as a right one, and a backlog ages as it did live.
 	age     int64
 	records int64 // Of hosts with a vote of their own.
+	// crowd is the furthest that the shared vote has come. It ages the log as a host's clock does.
+	crowd vote
 
 	// These are as last worked out. Lead is the upper median, and claimed the lower without the step's limit.
 	time, lead, claimed int64
@@ -102,7 +104,12 @@ func (c *clock) exactly(now time.Time) int64 {
 		latest.add(h)
 	}
 	if len(c.shared) > 0 {
-		c.votes = append(c.votes, lowerMedian(c.shared))
+		shared := lowerMedian(c.shared)
+		c.votes = append(c.votes, shared)
+		if c.crowd.time != 0 {
+			c.age = max(c.age, c.crowd.age+min(shared-c.crowd.time, c.voteExpiry/2))
+		}
+		c.crowd.time, c.crowd.age = max(c.crowd.time, shared), c.age
 	}
 	c.claimed = min(lowerMedian(c.votes), now.Unix())
 	c.time, c.lead = c.claimed, min(c.votes[len(c.votes)/2], now.Unix())

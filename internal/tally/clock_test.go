@@ -171,3 +171,13 @@ func TestTimeOfCountsNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestHostsThatStoppedMakeRoomForOthers(t *testing.T) {
+	p := newPartition(t, "17:00:00", func(s *config.Source) { s.Limits.Hosts = 2 })
+	p.log(at("14:00:00"), "a", "b", "a", "b")
+	for when := at("14:00:00"); !when.After(at("14:30:00")); when = when.Add(10 * time.Second) {
+		p.log(when, "c", "d")
+		p.Time(p.now)
+	}
+	p.expectTime("14:30:00")
+}

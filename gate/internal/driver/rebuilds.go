@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -49,7 +50,7 @@ func (r *rebuilds) exchange(m *machine.Machine) error {
 		r.running[job.Hour] = job.Live
 		r.Log.Info("rebuilding an hour's statistics from its files", "hour", job.Hour, "files", len(job.Files))
 		r.Go(func() {
-			book, err := r.count(job.Hour, job.Files)
+			book, err := r.count(job.Hour, job.Files, job.Quarantine)
 			r.finished <- rebuilt{hour: job.Hour, book: book, err: err}
 		})
 	}
@@ -65,9 +66,9 @@ func (r *rebuilds) isTaken(kept bool) bool {
 	return false
 }
 
-func (r *rebuilds) count(h hour.Hour, files []wire.File) (*machine.Book, error) {
+func (r *rebuilds) count(h hour.Hour, files, quarantine []wire.File) (*machine.Book, error) {
 	book := &machine.Book{}
-	for _, f := range files {
+	for i, f := range slices.Concat(files, quarantine) {
 		read, count, err := r.read(h, f)
 		if err != nil {
 			return nil, err
@@ -77,6 +78,7 @@ func (r *rebuilds) count(h hour.Hour, files []wire.File) (*machine.Book, error) 
 			book.Adopted = append(book.Adopted, f)
 		}
 		switch strays := count.Misplaced + count.Malformed; {
+		case i >= len(files):
 		case read.Differs != "":
 			book.Lack(f, read.Differs)
 		case strays > 0:

@@ -117,10 +117,10 @@ func (w *world) Ends(topics []string) ([]wire.Cursor, error) { return w.Kafka.En
 func (w *world) Landed() (map[wire.Partition]wire.Landed, error) { return w.Kafka.Landed(w.ctx) }
 
 // Found passes over the names that Hadoop's readers do.
-func (w *world) Found(h hour.Hour) (files []wire.File, err error) {
-	entries, err := store.ListOrNone(w.Store, w.Names.Raw(h))
+func (w *world) Found(dir string) (files []wire.File, err error) {
+	entries, err := store.ListOrNone(w.Store, dir)
 	for _, e := range entries {
-		if name := path.Join(w.Names.Raw(h), e.Name()); !e.IsDir() && strings.IndexAny(e.Name(), "_.") != 0 {
+		if name := path.Join(dir, e.Name()); !e.IsDir() && strings.IndexAny(e.Name(), "_.") != 0 {
 			files = append(files, wire.File{Path: w.URL(name), Name: name, Bytes: e.Size(), Foreign: true})
 		}
 	}

@@ -32,7 +32,8 @@ func (m *Machine) prunePassings() {
 		lead = max(lead, p.lead())
 	}
 	through := m.lastHourPassed(lead)
-	if at := slices.IndexFunc(m.state.Passings, func(p passing) bool { return p.Through >= through }); at >= 0 {
+	fellFarBack := m.isReady(through + 1) // Slow clocks have the vote for a moment.
+	if at := slices.IndexFunc(m.state.Passings, func(p passing) bool { return p.Through >= through }); at >= 0 && !fellFarBack {
 		m.state.Passings[at].Through, m.state.Passings = through, m.state.Passings[:at+1]
 	}
 	m.state.Passings = slices.DeleteFunc(m.state.Passings, func(p passing) bool { return m.isReady(p.Through) })
@@ -49,9 +50,12 @@ func (m *Machine) patienceEnds(h hour.Hour) time.Time {
 }
 
 // isLeftBehind reports whether a partition said, when the wait for it was over, that it had nothing
-// more to read and still had not passed the hour.
+// more to read and still had not come as far as the hour can wait for: its grace, or a host or a hole.
 func (m *Machine) isLeftBehind(p *partition, h hour.Hour, patienceEnds time.Time) bool {
-	return !patienceEnds.IsZero() && p.Report != nil && p.AtEnd && p.Report.Time < m.mark(h) && !p.Report.At.Before(patienceEnds)
+	if patienceEnds.IsZero() || p.Report == nil || !p.AtEnd || p.Report.At.Before(patienceEnds) {
+		return false
+	}
+	return p.Report.Time < h.End()+max(m.grace(), m.maxWait())
 }
 
 // leaveBehind lists the partitions that an hour closes without, and watches for them to catch up.
@@ -73,6 +77,7 @@ func (m *Machine) leaveBehind(h hour.Hour) (behind []wire.Behind) {
 			Unread: unread && !m.isLeftBehind(p, h, patienceEnds),
 		})
 		b := behind[len(behind)-1]
+		p.Furthest = p.latestTime()
 		p.Owes = append(p.Owes, debt{Hour: h, Unread: b.Unread, Minor: !check.FailsCoverage(m.Source, b)})
 	}
 	return behind

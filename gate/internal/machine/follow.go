@@ -77,7 +77,7 @@ func (m *Machine) listImporterFiles(next *wire.Manifest, f followed) error {
 				"offsets up to %d of %s were counted by an instance that was still following, and nobody landed them", highest.Offset, highest.Label()))
 		}
 	}
-	found, err := m.world.Found(next.Hour)
+	found, err := m.world.Found(m.Names.Raw(next.Hour))
 	next.Files = slices.DeleteFunc(next.Files, func(f wire.File) bool { return f.Foreign })
 	own := map[string]bool{}
 	for _, f := range next.Files {

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -38,10 +39,10 @@ func isLost(manifest *wire.Manifest) bool {
 	return manifest != nil && manifest.Findings.LostManifest == manifest.Revision
 }
 
-// standIn adds the segments in the hour's folder to an earlier revision, which may be nil. Their
+// standIn adds the segments in the hour's folders to an earlier revision, which may be nil. Their
 // records and checksums are unknown until the hour is rebuilt.
 func (m *Machine) standIn(h hour.Hour, earlier *wire.Manifest, revision int) (*wire.Manifest, error) {
-	found, err := m.world.Found(h)
+	found, err := m.world.Found(m.Names.Raw(h))
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +58,15 @@ func (m *Machine) standIn(h hour.Hour, earlier *wire.Manifest, revision int) (*w
 			s.Files = append(s.Files, f)
 		} else if !isSegment && m.Origin.Follows {
 			s.Findings.Followed = max(s.Findings.Followed, 1)
+		}
+	}
+	if found, err = m.world.Found(m.Names.Quarantine(h)); err != nil {
+		return nil, err
+	}
+	listed = namesOf(slices.Concat(s.Quarantine, m.state.Stale, cmp.Or(m.state.Hours[h], &work{}).Quarantined))
+	for _, f := range found {
+		if f.Foreign = false; !listed[f.Name] {
+			s.Quarantine = append(s.Quarantine, f)
 		}
 	}
 	return s, nil

@@ -33,8 +33,8 @@ type World interface {
 	Ends(topics []string) ([]wire.Cursor, error)
 	// Landed asks how far the followed importer has come in each partition.
 	Landed() (map[wire.Partition]wire.Landed, error)
-	// Found returns the data files in an hour's folder, as another importer's.
-	Found(hour.Hour) ([]wire.File, error)
+	// Found returns the data files in a folder, as another importer's.
+	Found(dir string) ([]wire.File, error)
 	URL(name string) string
 }
 

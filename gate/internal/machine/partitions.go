@@ -15,6 +15,8 @@ type partition struct {
 	// Earliest and FirstTime are the earliest and the median time of its first few records, or 0.
 	FirstTime int64 `json:"first_time,omitempty"`
 	Earliest  int64 `json:"earliest,omitempty"`
+	// Furthest is the latest time that it has had since an hour last closed without it.
+	Furthest int64 `json:"furthest,omitempty"`
 	// Lead is how far the later half of its hosts had come then.
 	Lead    int64   `json:"lead,omitempty"`
 	Traffic traffic `json:"traffic,omitzero"`
@@ -86,10 +88,14 @@ func (p *partition) uncommitted(h hour.Hour) int64 {
 	return p.Report.Uncommitted[h]
 }
 
-// timeFor is how far the partition has come with all its records of an hour committed.
+// timeFor is how far the partition has come with all its records of an hour committed. A clock
+// that falls back to before the hour does not undo that. One that was fast, and is put right, does.
 func (p *partition) timeFor(h hour.Hour) int64 {
 	if p.uncommitted(h) > 0 {
 		return p.Time
+	}
+	if p.latestTime() < h.Start() && p.Furthest >= h.End() {
+		return p.Furthest
 	}
 	return p.latestTime()
 }

@@ -18,6 +18,8 @@ var errRebuilding = errors.New("its statistics, or those of an hour beside it, a
 type Rebuild struct {
 	Hour  hour.Hour
 	Files []wire.File
+	// Quarantine is the files that a lost manifest had listed there. They are only to be described.
+	Quarantine []wire.File
 	// Live says that the next hour to close waits for it.
 	Live bool
 
@@ -89,6 +91,8 @@ func (m *Machine) requireMatch(h hour.Hour, previous *wire.Manifest, retry bool)
 	var followed int64
 	if previous != nil {
 		book.describeAdopted(previous.Files)
+		book.describeAdopted(previous.Quarantine)
+		r.Quarantine = slices.DeleteFunc(slices.Clone(previous.Quarantine), func(f wire.File) bool { return f.Checksum != "" })
 		r.Files = slices.DeleteFunc(slices.Clone(previous.Files), func(f wire.File) bool { return f.Foreign })
 		r.malformed, followed = previous.Stats.CountMalformed, previous.Findings.Followed
 	}
@@ -97,7 +101,7 @@ func (m *Machine) requireMatch(h hour.Hour, previous *wire.Manifest, retry bool)
 		r.malformed, followed = r.malformed+wire.Records(w.Quarantined), followed+w.Followed.Messages
 	}
 	short := wire.Records(r.Files) - book.Sets.Rows() - book.Unmeasured - book.Lacking
-	undescribed := isLost(previous) && slices.ContainsFunc(r.Files, func(f wire.File) bool { return f.Checksum == "" })
+	undescribed := isLost(previous) && slices.ContainsFunc(slices.Concat(r.Files, r.Quarantine), func(f wire.File) bool { return f.Checksum == "" })
 	switch _, tried := m.fresh[h]; {
 	case previous != nil && !previous.PurgedAt.IsZero():
 	case followed > 0:

@@ -158,7 +158,14 @@ func (w *World) Landed() (map[wire.Partition]wire.Landed, error) {
 }
 
 // Found implements machine.World.
-func (w *World) Found(h hour.Hour) ([]wire.File, error) { return slices.Clone(w.Foreign[h]), nil }
+func (w *World) Found(dir string) ([]wire.File, error) {
+	for h, files := range w.Foreign {
+		if w.deployment.settings.Names.Raw(h) == dir {
+			return slices.Clone(files), nil
+		}
+	}
+	return nil, nil
+}
 
 // URL implements machine.World.
 func (w *World) URL(name string) string { return "/" + name }

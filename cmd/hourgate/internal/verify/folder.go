@@ -77,7 +77,10 @@ func (v *verifier) lookOnce(h hour.Hour, withPlan bool) (r *Result, m *wire.Mani
 		return r, nil, nil
 	}
 	v.findStrays(l, r)
-	r.files = filesOf(l.manifest)
+	r.files, r.adopted = filesOf(l.manifest), map[string]bool{}
+	for _, f := range l.manifest.Quarantine {
+		r.adopted[path.Base(f.Name)] = f.Offsets.Topic == ""
+	}
 	if r.unlisted, err = v.names(v.Names.Quarantine(h)); err != nil {
 		return nil, nil, err
 	}

@@ -140,7 +140,7 @@ func (v *verifier) account(ctx context.Context, results []*Result) error {
 func (l *ledger) audit(of *Result) *Result {
 	r := &Result{}
 	for _, name := range of.unlisted {
-		if !l.counted[name] && name[0] != '_' && name[0] != '.' {
+		if !l.counted[name] && !of.adopted[name] && name[0] != '_' && name[0] != '.' {
 			r.problem("%s is stray in the hour's quarantine folder: no manifest lists it", name)
 		}
 	}

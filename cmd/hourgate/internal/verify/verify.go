@@ -40,7 +40,8 @@ type Result struct {
 	Notes    []string `json:"notes"`
 
 	files    []wire.File
-	unlisted []string // In the hour's quarantine folder, where another manifest may list them.
+	adopted  map[string]bool // Quarantine files that the manifest lists with no offsets.
+	unlisted []string        // In the hour's quarantine folder, where another manifest may list them.
 }
 
 func (r *Result) problem(format string, args ...any) {
