@@ -38,8 +38,7 @@ func (r *rig) releasedBinary() string {
 	}
 	dir := r.TempDir()
 	r.run(bytes.NewBufferString(r.run(nil, "git", "-C", "../..", "archive", releasedCommit)), "tar", "-x", "-C", dir)
-	// With -trimpath the folder's name does not matter, so a later run finds the packages in Go's cache.
-	r.run(nil, "go", "build", "-C", dir, "-trimpath", "-buildvcs=false", "-o", "hourgate", "./cmd/hourgate")
+	r.run(nil, "go", "build", "-C", dir, "-buildvcs=false", "-o", "hourgate", "./cmd/hourgate")
 	return filepath.Join(dir, "hourgate")
 }
 
