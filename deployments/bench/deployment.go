@@ -38,13 +38,14 @@ loaders: [{name: %s, type: refine}]
 type deployment struct {
 	catalog.Catalog
 	input *topic
+	name  string
 	dir   string
 }
 
 // newDeployment takes the source's keys that differ from the defaults, as YAML.
 func newDeployment(input *topic, keys string) (d *deployment, err error) {
 	name := uniqueName()
-	d = &deployment{input: input}
+	d = &deployment{input: input, name: name}
 	d.Names = layout.For(name, new(config.DefaultSource(sourceName)))
 	if d.dir, err = os.MkdirTemp("", "hourgate-bench"); err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func (d *deployment) root() string { return filepath.Join(d.dir, "root") }
 func (d *deployment) file() string { return filepath.Join(d.dir, "hourgate.yaml") }
 
 func (d *deployment) remove() {
-	d.input.deleteTopics(d.Names.CommitsTopic(), d.Names.EventsTopic())
+	d.input.deleteTopics(d.Names.CommitsTopic(), d.Names.EventsTopic(), layout.RootTopic(d.name))
 	leftBehind(errors.Join(d.Store.Close(), os.RemoveAll(d.dir)))
 }
 

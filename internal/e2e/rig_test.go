@@ -96,7 +96,7 @@ func rigOn(t *testing.T, brokers []string, root string, partitions int32, option
 	_, err := r.admin.CreateTopic(t.Context(), partitions, -1, nil, r.topic)
 	must(t, err)
 	t.Cleanup(func() {
-		_, _ = r.admin.DeleteTopics(context.Background(), r.topic, r.names.CommitsTopic(), r.names.EventsTopic())
+		_, _ = r.admin.DeleteTopics(context.Background(), r.topic, r.names.CommitsTopic(), r.names.EventsTopic(), layout.RootTopic(r.name))
 	})
 	r.store, err = store.Open(root)
 	must(t, err)
