@@ -68,17 +68,15 @@ def rule_on_any_hour(kind: str, scene: Scene, rng: random.Random) -> str:
 
 
 def close(scene: Scene, _: random.Random) -> str | None:
-    """Tries three hours, since one may close by itself before the command arrives."""
-    for _try in range(3):
-        number = len(scene.watcher.latest)
-        if number > scene.load.hour:
-            return None
-        hour = hour_name(number)
-        with scene.lock(hour):
+    """Stops the producers meanwhile, or the hour would mostly close by itself first."""
+    with scene.load.paused:
+        for number in range(len(scene.watcher.latest), scene.load.hour + 1):
+            hour = hour_name(number)
+            if hour in scene.watcher.latest:
+                continue
             send = partial(attempt_revision, scene, "close", hour)
             if not isinstance(until(f"close {hour}", send, pause=1), str):
                 return hour
-        scene.watcher.await_progress(2)
     return None
 
 

@@ -118,7 +118,7 @@ def manifest(scene: Scene, rng: random.Random) -> str | None:
 
 def accept_again(scene: Scene) -> None:
     """A recheck drops the accept that repaired a lost manifest, so it is made anew."""
-    last = {c.hour: c.kind for c in scene.history.commands.values()}
+    last = {c.hour: c.kind for c in scene.history.commands.values() if c.revision}
     for hour in {basename(p).split(".")[0] for p in scene.history.lost_manifests}:
         if last[hour] == "recheck":
             rule(scene, "accept", hour)

@@ -64,6 +64,7 @@ class Load(threading.Thread):
         self.rng = random.Random(f"load {seed}")
         self.announced = announced
         self.sent = self.hour = 0
+        self.paused = threading.Lock()  # Nothing is sent while somebody holds it.
         self.open_hour: int | None = None
         self.producers = {t: producer(cluster, t, log) for t in (TOPIC, SECOND_TOPIC)}
 
@@ -90,7 +91,8 @@ class Load(threading.Thread):
         rng, next_at = self.rng, time.monotonic()
         due: defaultdict[int, list[bytes]] = defaultdict(list)
         for tick in count():
-            self.hour, within = divmod(tick, TICKS_AN_HOUR)
+            with self.paused:
+                self.hour, within = divmod(tick, TICKS_AN_HOUR)
             minute = within * 60 // TICKS_AN_HOUR
             if self.hour == self.open_hour and minute == 30:
                 break
@@ -112,5 +114,6 @@ class Load(threading.Thread):
             # On a busy machine, a backlog without bound would take too long to clear.
             behind = self.open_hour is None and self.hour - len(self.announced) > 3
             pace = 6 if behind else 1 if self.open_hour is None else 0.2
+            next_at = max(next_at, time.monotonic() - 1)  # No burst after a pause.
             next_at += pace * SECONDS_AN_HOUR / TICKS_AN_HOUR
             time.sleep(max(0, next_at - time.monotonic()))
