@@ -159,6 +159,8 @@ def check_tables(o: Outcome, hour: str) -> Findings:
     ]
     if not all(m and is_good(m) for m in loaded):
         yield "event", f"{hour} was loaded at a revision that is not good"
+    if (order := [m["revision"] for m in loaded if m]) != sorted(order):
+        yield "event", f"{hour} was loaded at revisions {order}, in that order"
     if is_good(latest) and not any(
         m and segments(m) == segments(latest) for m in loaded
     ):
