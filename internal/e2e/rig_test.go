@@ -20,6 +20,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/testenv"
 )
 
 // binary is the program under test. It is built from this tree, unless HOURGATE_TEST_BINARY names one.
@@ -83,7 +84,11 @@ func newRig(t *testing.T, partitions int32) *rig {
 	broker, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.GroupMinSessionTimeout(time.Second))
 	must(t, err)
 	t.Cleanup(broker.Close)
-	r := rigOn(t, broker.ListenAddrs(), t.TempDir(), partitions)
+	root := t.TempDir()
+	t.Cleanup(func() { // A job outlives its killed daemon by a moment, and may add a file while the root is deleted.
+		testenv.Eventually(t, "the root is deleted", func() bool { return os.RemoveAll(root) == nil })
+	})
+	r := rigOn(t, broker.ListenAddrs(), root, partitions)
 	r.broker = broker
 	return r
 }
