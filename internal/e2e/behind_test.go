@@ -68,11 +68,9 @@ func TestAPartitionWithOneSlowClockOfTwoHoldsNoHour(t *testing.T) {
 	r.sendTo(1, values...)
 	r.trickle(1, func() []string { return next(time.Second) })
 	r.startWithPartitionZeroAhead()
-
-	// Either the sound clock carries the partition past the hour, or the partition is passed over.
-	if m := r.verdict(h0+1, 1); m.Stats.CountActual < 1080+360+180 {
-		r.fails(m, "coverage", r.topic+"/1")
-	}
+	m := r.verdict(h0+1, 1)
+	equal(t, "records", m.Stats.CountActual, 1080+360+180)
+	r.fails(m, "coverage", r.topic+"/1")
 }
 
 // Partition 1 is a mirror that is read to its end, and still delivers the middle of the hour.
