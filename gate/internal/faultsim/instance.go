@@ -73,7 +73,7 @@ func (w *world) rebalance() {
 		w.log("%s owns the gate", w.gateOwner.name)
 	}
 	for _, part := range w.kafka.partitions {
-		if w.owners[part].running() {
+		if w.owners[part].running() || w.second() < part.unownedUntil {
 			continue
 		}
 		willing := slices.DeleteFunc(slices.Clone(running), func(p *process) bool { return !p.settings.lists(part.Topic) })

@@ -37,8 +37,8 @@ type partition struct {
 	// owner counts the claims of its transactional id. Only the last claim may commit.
 	owner int
 	mark  *wire.Bookmark
-	// downUntil is when hourgate can reach it again.
-	downUntil int64
+	// downUntil is when hourgate can reach it again, and unownedUntil when the group may next give it an owner.
+	downUntil, unownedUntil int64
 }
 
 // dataLog is replaced when its topic is deleted and made again.

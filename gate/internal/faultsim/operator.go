@@ -44,6 +44,7 @@ func (w *world) drawAgenda(d dice, in period) {
 		{15, 1, w.outage},
 		{5, 1, w.remakeTopic},
 		{10, 2, w.loseLeader},
+		{30, 1, w.addTopicAsAnHourCloses},
 	} {
 		if !d.percent(kind.percentOfSeeds) {
 			continue
@@ -80,6 +81,23 @@ func (w *world) editConfiguration() {
 			at += pick[int64](w.faults, 0, 1, 5, 20) * minute
 		}
 	}
+}
+
+// addTopicAsAnHourCloses begins a rolling restart with an instance that does not own the gate. The group
+// takes a few minutes to hand out the new partitions.
+func (w *world) addTopicAsAnHourCloses() {
+	w.schedule(hour.OfUnix(w.second()).End()-2*minute, func() {
+		in, added := pick(w.faults, w.instances...), w.kafka.topic(otherTopic)
+		if len(added) == 0 || in.process == w.gateOwner || in.settings.lists(otherTopic) {
+			return
+		}
+		for _, p := range added {
+			p.unownedUntil = w.second() + w.faults.between(0, 8*minute)
+		}
+		w.log("%s restarts with topic %s added", in.name, otherTopic)
+		in.settings.topics = []string{mainTopic, otherTopic}
+		w.stop(in, 0)
+	})
 }
 
 func (w *world) stop(in *instance, downFor int64) {
