@@ -102,3 +102,16 @@ func TestALoaderThatIsPutBackLoadsTheHoursThatItMissed(t *testing.T) {
 		r.awaitEvent(string(h) + "/1/load-succeeded/refine")
 	}
 }
+
+func TestAnHourWhoseBadManifestIsDeletedIsNotLoadedAgain(t *testing.T) {
+	r := newRig(t, 1).loadedHour()
+	rejected := r.rule("reject", h0)
+	testenv.Eventually(t, "the load is withdrawn", func() bool { return !r.refined(h0) })
+	r.daemon.stop()
+	r.takeAway(r.names.Manifest(h0, rejected.Revision))
+
+	r.start()
+	r.nextHourIsGood()
+	r.awaitEvent("1/1/load-succeeded") // Hours are loaded oldest first.
+	equal(t, "the rejected hour is loaded", r.refined(h0), false)
+}

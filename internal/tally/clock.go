@@ -26,6 +26,7 @@ type clock struct {
 
 	// These are as last worked out. Lead is the upper median, and claimed the lower without the step's limit.
 	time, lead, claimed int64
+	furthest            int64   // The latest time since the last commit.
 	assumed             int64   // Stands in until there is a time.
 	since               int     // Records since then.
 	first               []int64 // The first few records' times.
@@ -58,6 +59,9 @@ func (c *clock) saw(h *host, second int64, now time.Time) {
 		h.expected = c.time
 		c.newcomers = append(slices.Delete(c.newcomers, 0, max(0, len(c.newcomers)+1-sample)), h)
 	} else {
+		if second < h.time-c.step { // Note how far the partition came, before this may take it back.
+			c.roughly(now)
+		}
 		waited := now.Unix() - h.readAt
 		h.expected = h.time + waited
 		// A clock that jumps must not age the log by much.
@@ -116,6 +120,7 @@ func (c *clock) exactly(now time.Time) int64 {
 	if latest.second != 0 {
 		c.time, c.lead = min(c.time, latest.second+c.step), min(c.lead, latest.second+c.step)
 	}
+	c.furthest = max(c.furthest, c.time)
 	return c.time
 }
 

@@ -61,6 +61,7 @@ func (t *Tally) Commit(now time.Time) *wire.Commit {
 	for _, h := range t.hosts.byName {
 		h.segment, h.series = nil, nil
 	}
+	t.clock.furthest = 0
 	t.committed, t.segments, t.pieces, t.preview, t.urgent = c.Time, nil, 0, nil, false
 	return c
 }
@@ -80,7 +81,7 @@ func (t *Tally) Report(now time.Time) *wire.Report {
 
 func (t *Tally) progress(now time.Time) wire.Progress {
 	second := t.Time(now)
-	p := wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
+	p := wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, Furthest: t.clock.furthest, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
 	if len(t.clock.first) > 0 {
 		p.Earliest = slices.Min(t.clock.first)
 	}

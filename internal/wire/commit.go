@@ -37,6 +37,8 @@ type Progress struct {
 	FirstTime int64 `json:"first_time"`
 	// Earliest is the earliest time among those first records, or 0.
 	Earliest int64 `json:"earliest,omitempty"`
+	// Furthest is the latest time that it has had since the commit before, or 0.
+	Furthest int64 `json:"furthest,omitempty"`
 	// Lead is how far the later half of its hosts have come. Claimed is the time if its last record,
 	// which no other bears out yet, is believed. Either is 0 or Time where it adds nothing.
 	Lead    int64     `json:"lead,omitempty"`

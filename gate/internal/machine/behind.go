@@ -137,7 +137,7 @@ func (t *traffic) add(c *wire.Commit, timeBefore int64) {
 	if timeBefore == 0 {
 		timeBefore = c.FirstTime
 	}
-	moved := min(c.Time-timeBefore, 3600)
+	moved := min(max(c.Time, c.Furthest)-timeBefore, 3600*int64(len(c.Segments)))
 	if moved <= 0 && t.Seconds > 0 {
 		return
 	}

@@ -76,7 +76,7 @@ func (m *Machine) commit(c *wire.Commit, now time.Time) error {
 	p.Position, p.Report = c.To, nil
 	if c.Time != 0 {
 		p.Traffic.add(c, p.Time)
-		p.Time, p.Lead, p.Furthest = c.Time, c.Lead, max(p.Furthest, c.Time)
+		p.Time, p.Lead, p.Furthest = c.Time, c.Lead, max(p.Furthest, c.Furthest, c.Time)
 	}
 	m.notePassing(c.Progress)
 	return nil
@@ -168,7 +168,7 @@ func (m *Machine) report(r *wire.Report) error {
 	kept := *r
 	kept.Preview, kept.Time = nil, cmp.Or(r.Time, p.latestTime())
 	p.Report, p.Adrift, p.AtEnd = &kept, nil, r.Next >= r.End
-	p.Furthest = max(p.Furthest, r.Time)
+	p.Furthest = max(p.Furthest, r.Furthest, r.Time)
 	m.notePassing(r.Progress)
 	m.boundBreaks(r.Progress)
 	if m.isQuiet(p) {

@@ -2,12 +2,14 @@ package loader
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -94,9 +96,26 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 	case l.room() <= 0:
 		l.waiting[h] = time.Now()
 	default:
+		if superseded, err := o.isSuperseded(m, r); superseded || err != nil {
+			return err
+		}
 		return o.start(ctx, l, m, r)
 	}
 	return nil
+}
+
+// isSuperseded reports whether the hour has a later revision than its latest manifest. Either that one
+// is being published, or its manifest is lost. The next event brings the hour back in both cases.
+func (o *owner) isSuperseded(m *wire.Manifest, r *wire.Receipt) (bool, error) {
+	row, err := o.catalog.Hourly(m.Hour)
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return false, err
+	}
+	later := max(r.Revision, int(row.Count("revision")))
+	if later > m.Revision {
+		o.env.Log.Warn("not loading: a later revision has no manifest yet; if that lasts, recheck the hour", "hour", m.Hour.String(), "revision", later)
+	}
+	return later > m.Revision, nil
 }
 
 // withdraw lowers the flag whatever the receipt says: a crash may have come between publishing and
