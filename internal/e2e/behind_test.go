@@ -68,6 +68,7 @@ func TestAPartitionWithOneSlowClockOfTwoHoldsNoHour(t *testing.T) {
 	r.sendTo(1, values...)
 	r.trickle(1, func() []string { return next(time.Second) })
 	r.startWithPartitionZeroAhead()
+	r.good(h0, 1800) // The partition had passed it before the clock fell back.
 	m := r.verdict(h0+1, 1)
 	equal(t, "records", m.Stats.CountActual, 1080+360+180)
 	r.fails(m, "coverage", r.topic+"/1")

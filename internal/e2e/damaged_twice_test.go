@@ -47,3 +47,31 @@ func TestALostManifestIsRepairedWithItsQuarantineFiles(t *testing.T) {
 	equal(t, "checksum", m.Quarantine[0].Checksum, first.Quarantine[0].Checksum)
 	r.says(0, "sound", "verify", "text", h0.String())
 }
+
+func TestAnAcceptNamesDamageThatNobodyHadSeen(t *testing.T) {
+	r := newRig(t, 2).loadedHour()
+	segment := r.first.Files[0].Name
+	r.rule("reject", h0)
+	r.takeAway(segment)
+	r.fails(r.rule("accept", h0), "coverage", path.Base(segment))
+	equal(t, "verdict of a second accept", r.rule("accept", h0).Verdict(), event.Good)
+}
+
+func TestARecheckFindsAChangedByteAndCountsWhatIsLeft(t *testing.T) {
+	r := newRig(t, 2).loadedHour()
+	f := r.first.Files[0]
+	data := r.takeAway(f.Name)
+	data[len(data)/2]++
+	r.overwrite(f.Name, data)
+	m := r.rule("recheck", h0)
+	r.fails(m, "coverage", "checksum")
+	equal(t, "records", m.Stats.CountActual, 1079-f.Records)
+}
+
+func TestAFlagCannotChangeItsMeaning(t *testing.T) {
+	r := newRig(t, 1)
+	r.source = ", flags: {ready: [_SUCCESS]}"
+	r.loadedHour().daemon.stop()
+	r.source = ", flags: {ready: [_READY], good: [_SUCCESS]}"
+	r.says(2, "flags.good has _SUCCESS", "config", "check", "--connect")
+}

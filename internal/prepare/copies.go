@@ -22,10 +22,13 @@ const (
 	lookEvery = 250 * time.Millisecond
 )
 
-// checkpoint is the part of the gate's checkpoint that says how far it has come.
+// checkpoint is the part of the gate's checkpoint that says how far it has come, and with which flags.
 type checkpoint struct {
 	Number  int64                `json:"number"`
 	Commits wire.CommitsPosition `json:"commits"`
+	State   struct {
+		FlagRoles map[string]string `json:"flag_roles"`
+	} `json:"state"`
 }
 
 // checkpoint returns the later of the gate's two copies, or nil if neither can be read.

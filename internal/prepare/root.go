@@ -11,7 +11,7 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-const adviceForAnotherRoot = "set storage.root to the deployment's own root, or give this deployment another name"
+const adviceForAnotherRoot = "set storage.root to the deployment's own root, or give this deployment another name and an empty root"
 
 // acceptedRoot is a storage root that this instance may use.
 type acceptedRoot struct {

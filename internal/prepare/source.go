@@ -96,6 +96,13 @@ func (d *Deployment) checkSource(ctx context.Context, source *config.Source) (*H
 	if err := d.requireAnnounced(ctx, source.Name, false); err != nil {
 		return nil, err
 	}
+	stored, err := d.checkpoint(d.names(source.Name))
+	if err == nil && stored != nil {
+		err = source.Flags.KeepRoles(stored.State.FlagRoles)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return d.checkHistory(source, origin)
 }
 

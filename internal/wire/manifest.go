@@ -110,6 +110,8 @@ type Outage struct {
 	Seconds int64     `json:"seconds"`
 	From    time.Time `json:"from,omitzero"`
 	To      time.Time `json:"to,omitzero"`
+	// RateBefore is the records a second that came before an outage that lasts to the end of the hour, or 0.
+	RateBefore float64 `json:"rate_before,omitempty"`
 	// Silences is every one of a minute or more, in seconds from the hour's start. Next week expects them.
 	Silences [][2]int64 `json:"silences,omitempty"`
 }

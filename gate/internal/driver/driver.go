@@ -62,6 +62,9 @@ func (d *Driver) resume(ctx context.Context) error {
 		return err
 	}
 	d.plans, d.machine = last.Number, machine.New(d.Settings, last.State, d.world)
+	if err := d.Source.Flags.KeepRoles(d.machine.State().FlagRoles); err != nil {
+		return err
+	}
 	if err := d.finishLastPlan(ctx, last); err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (r *rebuilds) exchange(m *machine.Machine) error {
 		r.running[job.Hour] = job.Live
 		r.Log.Info("rebuilding an hour's statistics from its files", "hour", job.Hour, "files", len(job.Files))
 		r.Go(func() {
-			book, err := r.count(job.Hour, job.Files, job.Quarantine)
+			book, err := r.count(job)
 			r.finished <- rebuilt{hour: job.Hour, book: book, err: err}
 		})
 	}
@@ -66,10 +66,10 @@ func (r *rebuilds) isTaken(kept bool) bool {
 	return false
 }
 
-func (r *rebuilds) count(h hour.Hour, files, quarantine []wire.File) (*machine.Book, error) {
+func (r *rebuilds) count(job *machine.Rebuild) (*machine.Book, error) {
 	book := &machine.Book{}
-	for i, f := range slices.Concat(files, quarantine) {
-		read, count, err := r.read(h, f)
+	for i, f := range slices.Concat(job.Files, job.Quarantine) {
+		read, count, err := r.read(job, f)
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func (r *rebuilds) count(h hour.Hour, files, quarantine []wire.File) (*machine.B
 			book.Adopted = append(book.Adopted, f)
 		}
 		switch strays := count.Misplaced + count.Malformed; {
-		case i >= len(files):
+		case i >= len(job.Files):
 		case read.Differs != "":
 			book.Lack(f, read.Differs)
 		case strays > 0:
@@ -92,11 +92,15 @@ func (r *rebuilds) count(h hour.Hour, files, quarantine []wire.File) (*machine.B
 
 // read blames a file that fails several times while storage answers. Otherwise one lost block of last
 // month would fail the gate again at every start, and stop the live hours.
-func (r *rebuilds) read(h hour.Hour, f wire.File) (recount.Reading, *recount.Count, error) {
+func (r *rebuilds) read(job *machine.Rebuild, f wire.File) (recount.Reading, *recount.Count, error) {
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
-		counter := recount.NewCounter(*r.Source, &r.Origin, h, f)
-		read, err := recount.Read(r.ctx, r.Store, f, counter.Add)
+		counter := recount.NewCounter(*r.Source, &r.Origin, job.Hour, f)
+		visit := counter.Add
+		if job.OnlyCompare {
+			visit = func([]byte) {}
+		}
+		read, err := recount.Read(r.ctx, r.Store, f, visit)
 		if err == nil {
 			return read, counter.Count(), nil
 		}
@@ -104,7 +108,7 @@ func (r *rebuilds) read(h hour.Hour, f wire.File) (recount.Reading, *recount.Cou
 			return read, nil, err
 		}
 		if attempt == attempts {
-			r.Log.Error("a segment cannot be read", "hour", h, "error", err)
+			r.Log.Error("a segment cannot be read", "hour", job.Hour, "error", err)
 			return recount.Reading{Differs: "cannot be read"}, &recount.Count{}, nil
 		}
 	}

@@ -87,8 +87,8 @@ type State struct {
 	Removed []*partition `json:"removed,omitempty"`
 	// Topics is those that some running instance lists, sorted.
 	Topics []string `json:"topics,omitempty"`
-	// Flags is every checked or good flag that any owner was configured to raise, sorted.
-	Flags []string `json:"flags,omitempty"`
+	// FlagRoles has every flag that any owner has published with, as config.Flags.Roles gives them.
+	FlagRoles map[string]string `json:"flag_roles,omitempty"`
 	// Began is the source's first hour. No earlier one is whole.
 	Began *hour.Hour `json:"began,omitempty"`
 	// Revisions is the latest of each hour that late records can still revise.
@@ -122,7 +122,9 @@ type work struct {
 	// Staged and Quarantined are the files that no manifest lists yet.
 	Staged      []wire.File `json:"staged,omitempty"`
 	Quarantined []wire.File `json:"quarantined,omitempty"`
-	Followed    followed    `json:"followed,omitzero"`
+	// Vanished says in words which staged files were gone when the hour was measured.
+	Vanished []string `json:"vanished,omitempty"`
+	Followed followed `json:"followed,omitzero"`
 	// For a ready hour: when the first of those came, and when another hour first got records
 	// that could change this one's count of the missing.
 	LateSince    time.Time `json:"late_since,omitzero"`
@@ -160,7 +162,9 @@ func New(settings Settings, state *State, world World) *Machine {
 	for _, p := range m.state.Partitions {
 		m.state.Topics = union(m.state.Topics, []string{p.Topic})
 	}
-	m.state.Flags = union(m.state.Flags, m.Source.Flags.Checked, m.Source.Flags.Good)
+	if m.state.FlagRoles == nil {
+		m.state.FlagRoles = map[string]string{}
+	}
 	m.books = bookshelf{world: world, held: map[hour.Hour]*shelved{}, deferred: m.state.Deferred, maxStreams: m.Source.Limits.Hosts}
 	return m
 }

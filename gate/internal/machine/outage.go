@@ -17,7 +17,7 @@ const (
 	leastExpected = 100
 	// rateSpan is the seconds before a silence that give the rate.
 	rateSpan = 15 * 60
-	// fewStrays is how many records may come between two silences without ending an outage.
+	// fewStrays is how many records may come between two silences without ending an outage, whatever its rate.
 	fewStrays = 10
 )
 
@@ -41,7 +41,12 @@ func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
 	if len(pauses) == 0 {
 		return found, nil
 	}
-	numberings, err := m.numberingsAround(h, book)
+	earlier := m.lastHourWithRecords(h)
+	numberings, err := m.numberingsAround(h, earlier, book)
+	if err != nil {
+		return nil, err
+	}
+	before, err := m.world.Manifest(earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -49,20 +54,41 @@ func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
 	if err != nil {
 		return nil, err
 	}
-	var counted, longest pause
+	// While an outage goes on, the rate from before it stands, and a few records do not end it.
+	rate, since := rateAtStart(h, numberings, before), h.Start()
+	var longest pause
 	for _, p := range pauses {
 		found.Silences = append(found.Silences, [2]int64{p.from - h.Start(), p.to - h.Start()})
-		goesOn := counted.to != 0 && recordsBetween(numberings, counted.to, p.from) <= fewStrays
+		lost, length := unaccounted(numberings, p), float64(p.to-p.from)
+		if lost > 0 && float64(recordsBetween(numberings, since, p.from)) <= max(fewStrays, rate*length/20) {
+			lost = max(lost, rate*length)
+		}
+		rate, since = 0, p.to
 		seconds, records := lastWeek.during(p, h)
-		if !goesOn && unaccounted(numberings, p) < leastExpected || records < leastExpected || m.endsReplay(numberings, h, p) {
+		if lost < leastExpected || records < leastExpected || m.endsReplay(numberings, h, p) {
 			continue
 		}
-		counted, found.Seconds = p, found.Seconds+seconds
+		rate, found.Seconds = lost/length, found.Seconds+seconds
 		if p.to-p.from > longest.to-longest.from {
 			longest, found.From, found.To = p, utc(p.from), utc(p.to)
 		}
 	}
+	if since == h.End() {
+		found.RateBefore = rate
+	}
 	return found, nil
+}
+
+// rateAtStart is the rate from before an outage that reaches into an hour, or 0. The manifest is that
+// of the last hour with records, or nil.
+func rateAtStart(h hour.Hour, all []numbering, before *wire.Manifest) float64 {
+	lastHour := pause{from: h.Start() - 3600, to: h.Start()}
+	if before == nil || before.Findings.Outage == nil {
+		return 0
+	} else if before.Hour == h-1 {
+		return before.Findings.Outage.RateBefore
+	}
+	return max(before.Findings.Outage.RateBefore, unaccounted(all, lastHour)/3600)
 }
 
 func pausesIn(h hour.Hour, sets *stats.Sets) (pauses []pause) {
@@ -86,18 +112,22 @@ func pausesIn(h hour.Hour, sets *stats.Sets) (pauses []pause) {
 	return pauses
 }
 
-// numberingsAround covers the hosts of an hour, and of the last one before it that has records.
-func (m *Machine) numberingsAround(h hour.Hour, book *Book) (all []numbering, err error) {
+// lastHourWithRecords returns the one before h if none is known.
+func (m *Machine) lastHourWithRecords(h hour.Hour) hour.Hour {
 	var earlier []hour.Hour
 	for _, o := range m.state.Hosts {
 		if before, _ := o.neighbours(h); before < h && m.isContext(before, h) {
 			earlier = append(earlier, before)
 		}
 	}
-	before := h - 1
-	if len(earlier) > 0 {
-		before = slices.Max(earlier)
+	if len(earlier) == 0 {
+		return h - 1
 	}
+	return slices.Max(earlier)
+}
+
+// numberingsAround covers the hosts of an hour, and of an earlier one.
+func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbering, err error) {
 	other, err := m.contextBook(before)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"maps"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -90,7 +91,13 @@ func (m *Machine) Save() *Plan { return m.complete(&Plan{}) }
 
 func (m *Machine) complete(plan *Plan) *Plan {
 	if p := plan.Publish; p != nil {
-		p.Flags, p.Manifest.Flags = &m.Source.Flags, union(p.Manifest.Flags, m.state.Flags)
+		p.Flags = &m.Source.Flags
+		maps.Copy(m.state.FlagRoles, p.Flags.Roles())
+		for name, role := range m.state.FlagRoles {
+			if role != "ready" {
+				p.Manifest.Flags = union(p.Manifest.Flags, []string{name})
+			}
+		}
 		m.state.Revisions[p.Manifest.Hour] = p.Manifest.Revision
 	}
 	plan.Books, plan.Quarantine, plan.TooLate = m.books.takeChanged(), m.moves, m.tooLate

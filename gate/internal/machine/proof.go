@@ -14,15 +14,8 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// NeedsProof reports whether the plan's verdict depends on the hour's folder. An operator's accept
-// or reject does not.
-func (p *Plan) NeedsProof() bool {
-	if p.Publish == nil {
-		return false
-	}
-	m := p.Publish.Manifest
-	return m.PurgedAt.IsZero() && m.Cause.Kind != wire.Accept && m.Cause.Kind != wire.Reject
-}
+// NeedsProof reports whether the plan's verdict depends on the hour's folder.
+func (p *Plan) NeedsProof() bool { return p.Publish != nil && p.Publish.Manifest.PurgedAt.IsZero() }
 
 // Prove compares a revision with a listing of its folder, taken once its files are in place. Sizes are
 // by name. It reports whether that changed the plan, which must then be stored again before it goes on.

@@ -20,6 +20,8 @@ type Rebuild struct {
 	Files []wire.File
 	// Quarantine is the files that a lost manifest had listed there. They are only to be described.
 	Quarantine []wire.File
+	// OnlyCompare says that the book is believed, and the files need only be compared with their checksums.
+	OnlyCompare bool
 	// Live says that the next hour to close waits for it.
 	Live bool
 
@@ -53,13 +55,17 @@ func (m *Machine) Rebuilt(h hour.Hour, book *Book) error {
 	if err != nil {
 		return err
 	}
+	clear(m.surveys)
+	clear(m.held)
+	if r.OnlyCompare {
+		old.Uncounted, m.fresh[h] = book.Uncounted, len(book.Uncounted) == 0 // Otherwise they are counted next.
+		return nil
+	}
 	book.Rebuilt, book.Malformed = true, max(r.malformed, old.Malformed-r.since.Malformed)
 	book.Preview, book.Reloads = old.Preview, old.Reloads
 	book.absorb(&r.since, m.Source.Limits.Hosts)
 	m.books.replace(h, book)
 	m.fresh[h] = r.retry
-	clear(m.surveys)
-	clear(m.held)
 	return nil
 }
 
@@ -114,6 +120,9 @@ func (m *Machine) requireMatch(h hour.Hour, previous *wire.Manifest, retry bool)
 		retry && !m.fresh[h] && book.Unmeasured > 0 && m.isRechecking(h):
 		m.rebuilds[h] = r
 		return errRebuilding
+	case retry && !m.fresh[h] && m.isRechecking(h):
+		r.OnlyCompare, m.rebuilds[h] = true, r
+		return errRebuilding
 	}
 	m.books.held[h].matches = true
 	return nil
@@ -128,7 +137,7 @@ func (b *Book) describeAdopted(files []wire.File) {
 	}
 }
 
-// measure returns all that a revision needs, or errRebuilding. It changes no state, so that the
+// measure returns all that a revision needs, or errRebuilding. It publishes nothing, so the
 // caller can try again later.
 func (m *Machine) measure(h hour.Hour, previous *wire.Manifest) (s *survey, err error) {
 	defer func() {
@@ -136,6 +145,9 @@ func (m *Machine) measure(h hour.Hour, previous *wire.Manifest) (s *survey, err 
 			m.hold(h)
 		}
 	}()
+	if err := m.dropVanished(h); err != nil {
+		return nil, err
+	}
 	if err := m.requireMatch(h, previous, true); err != nil {
 		return nil, err
 	}

@@ -145,7 +145,7 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *su
 	next.Stats, next.Findings = s.totals, s.findings
 	next.Stats.Revision = next.Revision
 	found := &next.Findings
-	found.Breaks, found.Vanished, found.Followed = m.breaksIn(h, was.Breaks), was.Vanished, was.Followed
+	found.Breaks, found.Vanished, found.Followed = m.breaksIn(h, was.Breaks), slices.Concat(was.Vanished, w.Vanished), was.Followed
 	found.Dropped, found.Excused, found.LostManifest = was.Dropped, was.Excused, was.LostManifest
 	sourceTime := m.sourceTime(h)
 	if !m.isReady(h) {
@@ -163,6 +163,8 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *su
 	m.noteSilence(next, s, sourceTime)
 	if book.Rebuilt {
 		keepSilentHosts(next, previous, book)
+		// No file keeps that a time was ahead of the wall clock when it was read.
+		found.Unusable = max(found.Unusable, min(was.Unusable, next.Stats.CountActual))
 	}
 
 	plan.Publish = &Publication{Manifest: next, Figures: &s.Figures}
@@ -170,8 +172,9 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *su
 	if err := m.listImporterFiles(next, w.Followed); err != nil {
 		return err
 	}
-	if err := m.moveStaged(plan.Publish, w.Staged); err != nil {
-		return err
+	for _, f := range w.Staged {
+		move, moved := m.moveTo(m.Names.Raw(h), f)
+		plan.Publish.Moves, next.Files = append(plan.Publish.Moves, move), append(next.Files, moved)
 	}
 	delete(m.state.Hours, h)
 	delete(m.fresh, h)
@@ -198,24 +201,24 @@ func (m *Machine) nextManifest(h hour.Hour, previous *wire.Manifest, cause wire.
 	return next
 }
 
-// moveStaged adds files to the publication. One that is gone from staging fails the hour.
-func (m *Machine) moveStaged(p *Publication, files []wire.File) error {
-	if len(files) == 0 {
+// dropVanished sets aside the hour's staged files that are gone or changed. Each fails the hour.
+func (m *Machine) dropVanished(h hour.Hour) error {
+	w := m.state.Hours[h]
+	if w == nil || len(w.Staged) == 0 {
 		return nil
 	}
 	sizes, err := m.world.Staged()
 	if err != nil {
 		return err
 	}
-	for _, f := range files {
-		if size, exists := sizes[path.Base(f.Name)]; !exists || size != f.Bytes {
-			found := &p.Manifest.Findings
-			found.Vanished = append(slices.Clip(found.Vanished), fmt.Sprintf("segment %s, with offsets %d to %d of %s, was deleted or changed in staging",
-				path.Base(f.Name), f.Offsets.First, f.Offsets.Last, f.Offsets.Label()))
-			continue
+	w.Staged = slices.DeleteFunc(w.Staged, func(f wire.File) bool {
+		size, exists := sizes[path.Base(f.Name)]
+		if exists && size == f.Bytes {
+			return false
 		}
-		move, moved := m.moveTo(m.Names.Raw(p.Manifest.Hour), f)
-		p.Moves, p.Manifest.Files = append(p.Moves, move), append(p.Manifest.Files, moved)
-	}
+		w.Vanished = append(w.Vanished, fmt.Sprintf("segment %s, with offsets %d to %d of %s, was deleted or changed in staging",
+			path.Base(f.Name), f.Offsets.First, f.Offsets.Last, f.Offsets.Label()))
+		return true
+	})
 	return nil
 }
