@@ -41,6 +41,7 @@ func verifyLive(r *rig) {
 	if code != 0 || strings.Count(out, `"state":"sound"`) != 3 || strings.Count(out, `"problems":[]`) != 3 {
 		r.Errorf("exit %d: %s", code, out)
 	}
+	r.rule("recheck", h0) // The checkpoint repeats the last manifest, which must not be one that is damaged below.
 	daemon.stop()
 }
 
