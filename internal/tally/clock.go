@@ -29,6 +29,7 @@ type clock struct {
 	furthest            int64   // The latest time since the last commit.
 	assumed             int64   // Stands in until there is a time.
 	since               int     // Records since then.
+	earliest            int64   // Among the opening records.
 	first               []int64 // The first few records' times.
 
 	votes, shared []int64 // Scratch.
@@ -47,6 +48,9 @@ type vote struct {
 const (
 	// sample is how many records stand for the start of the log, or for the hosts seen once.
 	sample = 31
+	// opening is how many records say where the log begins. One might be wild, and later ones from a
+	// clock that has since fallen back.
+	opening = 3
 	// outspoken is how many records must come without a host before its vote can expire. Without
 	// it, one host of a sparse source would often be the only voter.
 	outspoken = 8
@@ -73,6 +77,9 @@ func (c *clock) saw(h *host, second int64, now time.Time) {
 	}
 	h.time, h.readAt, h.age, h.records = second, now.Unix(), c.age, c.records
 	c.since++
+	if len(c.first) < opening {
+		c.earliest = min(cmp.Or(c.earliest, second), second)
+	}
 	if len(c.first) < sample {
 		c.first = append(c.first, second)
 	}

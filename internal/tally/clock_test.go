@@ -181,3 +181,13 @@ func TestHostsThatStoppedMakeRoomForOthers(t *testing.T) {
 	}
 	p.expectTime("14:30:00")
 }
+
+func TestAClockThatFallsBackLeavesTheStartAndTheFurthestTime(t *testing.T) {
+	p := newPartition(t, "17:00:00")
+	p.log(at("14:10:00"), "a", "a", "a")
+	p.log(at("15:10:00"), "a", "a")
+	p.log(at("01:00:00"), "a", "a")
+	if c := p.Commit(p.now); c.Earliest != at("14:10:00").Unix() || c.Furthest != at("15:10:00").Unix() || c.Time != at("01:00:00").Unix() {
+		t.Errorf("got %+v", c.Progress)
+	}
+}

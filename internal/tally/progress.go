@@ -1,7 +1,6 @@
 package tally
 
 import (
-	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -81,11 +80,10 @@ func (t *Tally) Report(now time.Time) *wire.Report {
 
 func (t *Tally) progress(now time.Time) wire.Progress {
 	second := t.Time(now)
-	p := wire.Progress{Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, Furthest: t.clock.furthest, FirstTime: lowerMedian(t.clock.first), At: now.UTC()}
-	if len(t.clock.first) > 0 {
-		p.Earliest = slices.Min(t.clock.first)
+	return wire.Progress{
+		Time: second, Lead: t.clock.lead, Claimed: t.clock.claimed, Furthest: t.clock.furthest,
+		FirstTime: lowerMedian(t.clock.first), Earliest: t.clock.earliest, At: now.UTC(),
 	}
-	return p
 }
 
 // addToPreview takes a host's records of an hour until one is past the grace.

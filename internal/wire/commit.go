@@ -35,7 +35,7 @@ type Progress struct {
 	// or read after a break. Both are Unix seconds, and 0 if unknown.
 	Time      int64 `json:"time"`
 	FirstTime int64 `json:"first_time"`
-	// Earliest is the earliest time among those first records, or 0.
+	// Earliest is the earliest time among the very first of those records, or 0.
 	Earliest int64 `json:"earliest,omitempty"`
 	// Furthest is the latest time that it has had since the commit before, or 0.
 	Furthest int64 `json:"furthest,omitempty"`
