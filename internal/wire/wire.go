@@ -10,17 +10,17 @@ import (
 // ErrVersion means that a later hourgate wrote the document.
 var ErrVersion = errors.New("which this hourgate cannot read: upgrade it")
 
-// V1 and V2 give a stored document its version: each document embeds one of them. It is written
-// with that version, and is read from that version or any earlier one. Raise a document's version
-// only when an earlier release would misread it, since that release then refuses it.
-type (
-	V1 struct {
-		Version version[one] `json:"version"`
-	}
-	V2 struct {
-		Version version[two] `json:"version"`
-	}
-)
+// V1 gives a stored document its version. Each document embeds V1 or V2, is written with that version,
+// and is read from it or any earlier one. Raise a document's version only when an earlier release would
+// misread it, since that release then refuses it.
+type V1 struct {
+	Version version[one] `json:"version"`
+}
+
+// V2 is for a document that has changed once.
+type V2 struct {
+	Version version[two] `json:"version"`
+}
 
 type (
 	one struct{}

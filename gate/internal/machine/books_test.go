@@ -107,7 +107,7 @@ func TestHolesAreCountedAgainOnlyIfTheyMayBeFilled(t *testing.T) {
 		for _, n := range numbers {
 			sets.Series("a", "").Add(stats.Record{Second: in.Start() + 1800, Timed: true, Sequence: n, Numbered: true})
 		}
-		succeed(0, m.segment(wire.Segment{Hour: in, Sets: sets}, 0, time.Now()))
+		succeed(0, m.segment(wire.Segment{Hour: in, Sets: sets, File: wire.File{Records: sets.Rows()}}, 0, time.Now()))
 		return succeed(m.surveyToWaitOn(h, h.Start()))
 	}
 	first := after(h, 0, 1, 5, 6)

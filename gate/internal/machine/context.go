@@ -9,7 +9,7 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// hostsAround returns the hosts with records in the hour, or on both sides of it.
+// hostsAround returns the hosts that may have records or gaps in the hour.
 func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.Gap) ([]string, error) {
 	names := maps.Collect(book.Sets.Hosts())
 	for name, o := range m.state.Hosts {
@@ -20,14 +20,12 @@ func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.G
 	for name := range known {
 		names[name] = 0
 	}
-	// The hour may be older than what is remembered of the hosts.
+	// A host may have been retired, or the hour may be older than what is remembered.
 	before, err := m.contextBook(h - 1)
 	if err != nil {
 		return nil, err
 	}
-	if before.Rebuilt {
-		maps.Insert(names, before.Sets.Hosts())
-	}
+	maps.Insert(names, before.Sets.Hosts())
 	return slices.Sorted(maps.Keys(names)), nil
 }
 
