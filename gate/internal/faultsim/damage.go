@@ -105,12 +105,12 @@ func (w *world) strayFile(h hour.Hour) {
 	w.log("the operator adds %s", name)
 	must(w.root.MkdirAll(path.Dir(name)))
 	must(store.WriteFile(w.root, name, compress([]byte("{}\n"))))
-	w.oracle.strayAdded(h, path.Base(name))
+	w.oracle.strayChanged(h, path.Base(name))
 	if w.faults.percent(30) {
 		w.schedule(w.second()+w.faults.between(minute, hours), func() {
 			w.log("the operator deletes %s", name)
 			must(w.root.RemoveAll(name))
-			w.oracle.strayRemoved(h, path.Base(name))
+			w.oracle.strayChanged(h, path.Base(name))
 		})
 	}
 }

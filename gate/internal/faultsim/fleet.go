@@ -84,6 +84,9 @@ func (f *fleet) drawHosts(partitions []*partition, hosts int, perHour int64) {
 				continue
 			}
 			if made >= ends {
+				if f.stop.has(made - every) { // No numbers span the stop, so nothing shows that it lost no record.
+					f.harmed[hour.OfUnix(f.stop.from)], f.harmed[hour.OfUnix(f.stop.to)] = true, true
+				}
 				current, ends = f.startRun(fmt.Sprintf("%s-%d", partitions[0].Topic, host), made)
 			}
 			r := &record{run: current, number: int64(len(current.records)), made: made, dated: made, belongs: hour.OfUnix(made)}

@@ -30,10 +30,10 @@ type oracle struct {
 
 	lastReady hour.Hour // 0 until an hour is announced.
 	waits
-	lastFailure string
-	gateFailed  bool
-	tooOld      []*segment
-	breaks      []int64 // When Kafka lost offsets.
+	lastFailure      string
+	gateFailed       bool
+	tooOld           []*segment
+	kafkaLostOffsets bool
 }
 
 // hourTruth is what has happened to one hour.
@@ -44,7 +44,6 @@ type hourTruth struct {
 	strays          map[string]moment
 	manifestDamaged moment
 	setsDamaged     bool
-	vanished        bool // Kafka deleted some of its records before they were committed.
 
 	latest *wire.Manifest
 	// first and last are the decisions that made the first and the latest revision.
@@ -171,11 +170,9 @@ func (o *oracle) commanded(c wire.Command) {
 
 func (o *oracle) deletedFromKafka(records []*record) {
 	for _, r := range records {
-		if r.segment == nil {
-			r.vanished, o.hour(r.belongs).vanished = true, true
-		}
+		r.vanished = r.segment == nil
 	}
-	o.breaks = append(o.breaks, o.second())
+	o.kafkaLostOffsets = true
 }
 
 func (o *oracle) segmentDamaged(s *segment) {
@@ -186,13 +183,12 @@ func (o *oracle) segmentDamaged(s *segment) {
 
 func hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 
-func (o *oracle) strayAdded(h hour.Hour, name string) {
+// strayChanged notes that the operator has added or removed a file.
+func (o *oracle) strayChanged(h hour.Hour, name string) {
 	if !hidden(name) {
 		o.hour(h).strays[name] = o.moment()
 	}
 }
-
-func (o *oracle) strayRemoved(h hour.Hour, name string) { o.strayAdded(h, name) }
 
 // failed logs a gate's error, unless it repeats the last.
 func (o *oracle) failed(p *process, err error) {

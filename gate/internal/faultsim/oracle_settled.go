@@ -55,10 +55,13 @@ func (o *oracle) unsettledHour(t *hourTruth) *violation {
 	if _, flags := o.folder(t.hour); goodFlagIn(flags) == "" {
 		return broken("guarantee 2", "%s is good, and has no flag", t.hour)
 	}
-	if t.accepted.step != 0 || o.forgets() {
+	if t.accepted.step != 0 {
 		return nil
 	}
 	now := decision{moment: o.moment(), read: int64(len(o.kafka.commits)), settings: t.last.settings}
+	if o.forgets() { // The shortest reopen_window still covers an hour when the next one closes.
+		now.read = o.hour(t.hour + 1).first.read
+	}
 	for _, rule := range []func(*hourTruth, decision) *violation{o.lacksNumbers, o.lacksMisfiled} {
 		if found := rule(t, now); found != nil {
 			return broken(found.rule, "%s stays good %s, but %s", t.hour, describe(t.latest), found.text)
@@ -69,7 +72,7 @@ func (o *oracle) unsettledHour(t *hourTruth) *violation {
 
 // sound reports whether an hour must end up good. Without it, a gate that failed every hour would pass.
 func (o *oracle) sound(t *hourTruth) bool {
-	if t.rejected || t.closed.step != 0 || t.manifestDamaged.step != 0 || len(t.strays) > 0 || len(o.breaks) > 0 ||
+	if t.rejected || t.closed.step != 0 || t.manifestDamaged.step != 0 || len(t.strays) > 0 || o.kafkaLostOffsets ||
 		o.lenient.hosts < 100 || o.lenient.ownCheck && failsOwnCheck(t.hour) || !slices.ContainsFunc(t.segments, func(s *segment) bool { return s.published }) {
 		return false
 	}

@@ -103,16 +103,17 @@ func (o *oracle) lacksNumbers(t *hourTruth, d decision) *violation {
 	return nil
 }
 
-// lacksMisfiled counts the records whose dates were not believed, and that landed in another hour.
+// lacksMisfiled counts the records that went to another hour, since their dates were not believed or were days off.
 func (o *oracle) lacksMisfiled(t *hourTruth, d decision) *violation {
 	misfiled := 0
 	o.between(t.hour, d, func(r *record) {
-		if r.known(d) && r.segment.hour != t.hour && r.segment.hour != hour.OfUnix(r.dated) {
+		daysOff := r.usable() && r.dated < r.made-days && r.segment != nil
+		if daysOff || r.known(d) && r.segment.hour != t.hour && r.segment.hour != hour.OfUnix(r.dated) {
 			misfiled++
 		}
 	})
 	if o.over(t, misfiled, max(d.settings.loss, d.settings.incomplete)) {
-		return broken("guarantee 10", "%d of its records landed in another hour", misfiled)
+		return broken("guarantee 10", "%d of its records went to another hour", misfiled)
 	}
 	return nil
 }
