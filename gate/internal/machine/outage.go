@@ -187,15 +187,16 @@ func unaccounted(all []numbering, p pause) (records float64) {
 		if recent == 0 {
 			continue
 		}
-		end, atItsRate := before[len(before)-1], recent/span*float64(p.to-p.from)
-		expected += atItsRate
+		// A counter that began lately has taken over from another, and its rate is that of its own short life.
+		end, life := before[len(before)-1], min(span, max(float64(last-before[0].From), 60))
+		expected += recent / span * float64(p.to-p.from)
 		const missedRecords = 5
 		switch {
 		case len(after) > 0 && after[0].Lowest > end.Highest:
 			records += float64(after[0].Lowest - end.Highest - 1)
 		case len(after) > 0 && after[0].Lowest > end.Lowest: // Only out of order.
-		case float64(last-end.To) <= max(60, missedRecords*span/recent):
-			records += atItsRate
+		case float64(last-end.To) <= max(60, missedRecords*life/recent):
+			records += recent / life * float64(p.to-p.from)
 		}
 	}
 	return min(records, expected)

@@ -35,15 +35,20 @@ func wildDates(w *world) {
 // junkPartition adds a partition that gets only health checks, which are a small part of the traffic.
 func junkPartition(w *world) {
 	const every = 30.0
-	busier := max(1, 100/every/w.rate())
+	w.sendAtLeast(100 / every)
+	w.junkEvery = every
+}
+
+func (w *world) sendAtLeast(rate float64) {
+	busier := max(1, rate/w.rate())
 	for _, h := range w.hosts {
 		h.rate *= busier
 	}
-	w.junkEvery = every
 }
 
 // fleetWideStop loses all that the hosts serve, from the first half of an hour until one or two hours later.
 func fleetWideStop(w *world) {
+	w.sendAtLeast(0.1) // The outage check passes over a silence that lacks fewer than 100 records.
 	from := float64(2+w.IntN(4))*3600 + w.between(60, 1800)
 	stop := period{from, from + w.between(3600, 7200)}
 	for _, h := range w.hosts {
