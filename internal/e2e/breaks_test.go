@@ -129,9 +129,13 @@ func TestATruncatedLog(t *testing.T) {
 	id := r.broker.TopicInfo(r.topic).TopicID
 	r.broker.ControlKey(kmsg.Fetch.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
 		asked := request.(*kmsg.FetchRequest).Topics[0]
-		if asked.TopicID != id || asked.Partitions[0].LastFetchedEpoch < 0 || told.Swap(true) {
+		if asked.TopicID == id && asked.Partitions[0].FetchOffset == 160 {
+			told.Store(true)
+		}
+		if asked.TopicID != id || asked.Partitions[0].LastFetchedEpoch < 0 || told.Load() {
 			return nil, nil, false
 		}
+		r.broker.KeepControl() // A fetch may be the stopped instance's last, or be given up before its answer.
 		p := kmsg.NewFetchResponseTopicPartition()
 		p.DivergingEpoch.Epoch, p.DivergingEpoch.EndOffset = 0, 160
 		response := request.ResponseKind().(*kmsg.FetchResponse)
