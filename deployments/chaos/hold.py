@@ -24,6 +24,7 @@ STEPS = itertools.cycle(
     ]
 )
 OPPOSITE = {"accept": "reject", "reject": "accept"}
+SECONDS_TO_ACT = 20
 
 
 def await_sender(scene: Scene, trap: Trap) -> Instance | None:
@@ -37,6 +38,18 @@ def await_sender(scene: Scene, trap: Trap) -> Instance | None:
 
     sender = until("the owner to reach the step", caught, pause=0.05)
     return next((i for i in scene.instances if sender in dict(connections(i))), None)
+
+
+def wake(scene: Scene, owner: Instance, hour: str, revision: int) -> None:
+    """Watches the hour until the old owner has finished its publication, or failed to."""
+    signs = "role=gate task=driver", "hour published"
+    before, deadline = owner.lines(*signs), time.monotonic() + SECONDS_TO_ACT
+    owner.process.send_signal(signal.SIGCONT)
+    ended = False
+    while not ended:
+        time.sleep(0.2)
+        ended = owner.lines(*signs) != before or time.monotonic() > deadline
+        scene.look(hour, revision)
 
 
 def hold(scene: Scene, rng: random.Random) -> str | None:
@@ -66,10 +79,10 @@ def hold(scene: Scene, rng: random.Random) -> str | None:
         first.result()  # Only a successor can have finished it.
         revision = rule(scene, OPPOSITE[ruling], hour)["revision"]
         trap.released.set()
-        owner.process.send_signal(signal.SIGCONT)
-        for _ in range(10):  # Time for the woken instance to do harm.
-            time.sleep(0.2)
-            scene.look(hour, revision)
+        # After a long hold the owner hangs up on waking, and the rename could be dropped.
+        trap.answered.wait(SECONDS_TO_ACT)
+        scene.look(hour, revision)
+        wake(scene, owner, hour, revision)
     return f"{owner.name} while {step} of {hour}, until revision {revision}"
 
 

@@ -15,6 +15,7 @@ class Trap:
         self.pattern = re.compile(pattern.encode(), re.DOTALL)
         self.sender = ""  # The address from which the caught request came.
         self.released = threading.Event()
+        self.answered = threading.Event()  # By the namenode.
 
 
 class Relay:
@@ -39,7 +40,9 @@ class Relay:
         ):
             for end in client, namenode:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            threading.Thread(target=copy, args=(namenode, client), daemon=True).start()
+            caught: list[Trap] = []
+            args = namenode, client, caught
+            threading.Thread(target=copy, args=args, daemon=True).start()
             try:
                 namenode.sendall(requests.read(GREETING_BYTES))
                 while length := requests.read(4):
@@ -48,14 +51,17 @@ class Relay:
                     if trap and not trap.sender and trap.pattern.search(request):
                         trap.sender = f"{address[0]}:{address[1]}"
                         trap.released.wait()
+                        caught.append(trap)
                     namenode.sendall(length + request)
             finally:
                 namenode.shutdown(socket.SHUT_RDWR)
 
 
-def copy(namenode: socket.socket, client: socket.socket) -> None:
+def copy(namenode: socket.socket, client: socket.socket, caught: list[Trap]) -> None:
     with suppress(OSError):
         while replies := namenode.recv(65536):
+            while caught:
+                caught.pop().answered.set()
             client.sendall(replies)
     with suppress(OSError):
         client.shutdown(socket.SHUT_RDWR)
