@@ -82,6 +82,10 @@ func (o *oracle) sound(t *hourTruth) bool {
 			return false
 		}
 	}
+	// A topic that was removed for good takes its unread records with it, and the hour really lacks them.
+	if slices.ContainsFunc(o.fleet.byHour[t.hour], func(r *record) bool { return r.segment == nil }) {
+		return false
+	}
 	for h := t.hour - 1; h <= t.hour+1; h++ {
 		other := o.hour(h)
 		if o.fleet.harmed[h] || o.fleet.delayed[h] && (o.forgets() || o.topicsChanged) || o.topicsChanged && o.forgets() ||
