@@ -11,7 +11,7 @@ import (
 type duplicateTest func(*row) bool
 
 // findDuplicates takes the cheapest way that the hour allows. Equal rows have equal numbers, so only a
-// row whose number repeats, or that has none, is a suspect and needs a fingerprint.
+// row whose number repeats is a suspect and needs a fingerprint.
 func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
 	if r.numbersAreUnique() {
 		return func(*row) bool { return false }, nil
@@ -37,7 +37,7 @@ func (r *run) numbersAreUnique() bool {
 	s := &r.Manifest.Stats
 	failed := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool { return c.Status == event.Fail })
 	whole := s.Verdict == event.Good && !failed && s.CountActual == r.records && !hasForeignFiles(r.Manifest)
-	return whole && s.CountDuplicate == 0 && s.CountNullSequence == 0
+	return whole && s.CountDuplicate == s.CountNullSequence // The classic figure counts a row with no number as a duplicate.
 }
 
 func compareInMemory(suspects *suspects) duplicateTest {

@@ -54,11 +54,14 @@ func TestWhichRowsAreEqual(t *testing.T) {
 		rows int64
 	}{
 		{`{"sequence":1,"ip":"a/"}`, `{ "ip":"a\/", "sequence":"1", "referer":null, "backend":"x" }`, 1},
-		{`{"server_pid":7,"time_firstbyte":0.50}`, `{"server_pid":"7","time_firstbyte":5e-1}`, 1},
-		{`{"sequence":0,"http_method":"<BADREQ>"}`, `{"sequence":0,"http_method":"<BADREQ>"}`, 1},
+		{`{"sequence":1,"server_pid":7,"time_firstbyte":0.50}`, `{"sequence":1,"server_pid":"7","time_firstbyte":5e-1}`, 1},
+		{`{"sequence":0}`, `{"sequence":0}`, 1},
+		{`{"ip":"a"}`, `{"ip":"a"}`, 2},
+		{`{"sequence":"-","request":"/a"}`, `{"sequence":"-","request":"/b"}`, 2},
+		{`{"sequence":0,"http_method":"<BADREQ>"}`, `{"sequence":0,"http_method":"<BADREQ>"}`, 2},
 		{`{"sequence":1,"ip":"a"}`, `{"sequence":1,"ip":"b"}`, 2},
-		{`{"ip":""}`, `{}`, 2},
-		{`{"uri_path":"ab","uri_query":"c"}`, `{"uri_path":"a","uri_query":"bc"}`, 2},
+		{`{"sequence":1,"ip":""}`, `{"sequence":1}`, 2},
+		{`{"sequence":1,"uri_path":"ab","uri_query":"c"}`, `{"sequence":1,"uri_path":"a","uri_query":"bc"}`, 2},
 		{`{"sequence":18446744073709551614}`, `{"sequence":18446744073709551615}`, 2},
 	} {
 		eachWay(t, config.DefaultSource("text").Fields, []string{c.a, c.b}, c.rows)

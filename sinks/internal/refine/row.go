@@ -138,6 +138,15 @@ func (r *row) number() (sender []byte, n uint64, ok bool) {
 	return r.key, n, ok
 }
 
+// isNumbered reports whether the row can be told from an equal request. Some producers give every bad
+// request the number 0, which is no number. The row must have all its columns.
+func (r *row) isNumbered() bool {
+	n, ok := r.values[r.sequence].Uint64()
+	return ok && (n != 0 || string(r.text(methodSlot)) != "<BADREQ>")
+}
+
+var methodSlot = rawIndex("http_method")
+
 // A fingerprint has 128 bits: among a billion rows, the chance that any two share one is below 1e-20.
 type fingerprint = xxh3.Uint128
 

@@ -49,12 +49,15 @@ func newShare(job Job) *run {
 	return r
 }
 
-// Fingerprints writes for each row 16 bytes that equal rows share, and then 8 of its place in the share.
+// Fingerprints writes for each numbered row 16 bytes that equal rows share, and then 8 of its place in the share.
 func Fingerprints(ctx context.Context, share Job, to io.Writer) error {
 	r, out := newShare(share), bufio.NewWriter(to)
 	var entry [entryBytes]byte
 	err := r.eachFile(ctx, func(ctx context.Context, _, file int) error {
 		return r.eachRow(ctx, file, func(row *row) error {
+			if !row.isNumbered() {
+				return nil
+			}
 			f := row.fingerprint()
 			binary.LittleEndian.PutUint64(entry[0:], f.Hi)
 			binary.LittleEndian.PutUint64(entry[8:], f.Lo)

@@ -13,7 +13,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
-// compareOnDisk serves an hour with more suspects than memory holds, such as one without numbers. It
+// compareOnDisk serves an hour with more suspects than memory holds. It
 // reads the hour once more, deals the fingerprints into temporary files that each fit, and notes
 // which lines repeat one.
 func (r *run) compareOnDisk(ctx context.Context, suspects *suspects) (duplicateTest, error) {

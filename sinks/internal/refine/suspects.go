@@ -11,20 +11,21 @@ import (
 	"github.com/hourgate/hourgate/internal/scan"
 )
 
-// suspects are the rows that may have a twin.
+// suspects are the rows that may have a twin. One with no number never has: two equal requests in
+// one second are two requests.
 type suspects struct {
 	count int64
-	// senders is nil if the numbers were not read, or took too much memory. Then every row is a suspect.
+	// senders is nil if the numbers were not read, or took too much memory. Then every numbered row is a suspect.
 	senders senders
 }
 
 func (s *suspects) include(r *row) bool {
-	if s.senders == nil {
-		return true
+	if numbered := r.isNumbered(); !numbered || s.senders == nil {
+		return numbered
 	}
-	sender, n, ok := r.number()
+	sender, n, _ := r.number()
 	numbers := s.senders[string(sender)]
-	return !ok || numbers == nil || numbers.repeated.Contains(n)
+	return numbers == nil || numbers.repeated.Contains(n)
 }
 
 // senders is keyed by host and process.
@@ -81,14 +82,15 @@ func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
 	return s, nil
 }
 
+// numbersOf counts only the rows that have a number.
 func (r *run) numbersOf(ctx context.Context, file int) (found senders, rows int64, err error) {
 	found = senders{}
 	err = r.readInto(ctx, newNumberRow(r.Fields, file), func(row *row) error {
-		rows++
 		sender, n, ok := row.number()
 		if !ok {
 			return nil
 		}
+		rows++
 		own := found[string(sender)]
 		if own == nil {
 			if uint64(len(found)*senderBytes) > r.numberBytes/uint64(r.workers) {
