@@ -39,13 +39,16 @@ func (r Row) Text(column string) string {
 // Hosts returns an hour's rows in webrequest_sequence_stats.
 func (c Catalog) Hosts(h hour.Hour) ([]Row, error) { return c.rows(layout.HostTable, h) }
 
-// Hourly returns an hour's row in webrequest_sequence_stats_hourly, or nil.
-func (c Catalog) Hourly(h hour.Hour) (Row, error) {
+// TableRevision returns the revision in an hour's row of webrequest_sequence_stats_hourly, or 0 if that
+// is missing or damaged. The row is written before the manifest, and outlives one that is lost.
+func (c Catalog) TableRevision(h hour.Hour) (int, error) {
 	rows, err := c.rows(layout.HourlyTable, h)
-	if len(rows) == 0 {
-		return nil, err
+	if errors.Is(err, store.ErrDamaged) {
+		return 0, nil
+	} else if len(rows) == 0 {
+		return 0, err
 	}
-	return rows[0], nil
+	return int(rows[0].Count("revision")), nil
 }
 
 func (c Catalog) rows(tableName string, h hour.Hour) (rows []Row, err error) {

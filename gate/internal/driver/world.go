@@ -58,17 +58,13 @@ func (w *world) Manifest(h hour.Hour) (*wire.Manifest, error) {
 	return nil, err
 }
 
-// LastRevision also asks the hourly table, which is written before the manifest and lies far from it.
 func (w *world) LastRevision(h hour.Hour) (int, error) {
 	named, err := w.catalog().LatestRevision(h)
 	if err != nil {
 		return 0, err
 	}
-	row, err := w.catalog().Hourly(h)
-	if err != nil && !errors.Is(err, store.ErrDamaged) {
-		return 0, err
-	}
-	return max(named, int(row.Count("revision"))), nil
+	inTable, err := w.catalog().TableRevision(h)
+	return max(named, inTable), err
 }
 
 // Imported parses the history again only when its file has changed: it may hold years.

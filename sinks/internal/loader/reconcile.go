@@ -2,14 +2,12 @@ package loader
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -107,11 +105,11 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 // isSuperseded reports whether the hour has a later revision than its latest manifest. Either that one
 // is being published, or its manifest is lost. The next event brings the hour back in both cases.
 func (o *owner) isSuperseded(m *wire.Manifest, r *wire.Receipt) (bool, error) {
-	row, err := o.catalog.Hourly(m.Hour)
-	if err != nil && !errors.Is(err, store.ErrDamaged) {
+	inTable, err := o.catalog.TableRevision(m.Hour)
+	if err != nil {
 		return false, err
 	}
-	later := max(r.Revision, int(row.Count("revision")))
+	later := max(r.Revision, inTable)
 	if later > m.Revision {
 		o.env.Log.Warn("not loading: a later revision has no manifest yet; if that lasts, recheck the hour", "hour", m.Hour.String(), "revision", later)
 	}
