@@ -74,7 +74,7 @@ func (w *worker) landOne(r *kgo.Record, now time.Time) error {
 		w.segments = append(w.segments, segment.NewWriter(w.Store, path.Join(w.Names.Staging(), name.With(nonce, w.codec.Extension)), w.codec))
 	}
 	if place.Quarantine == nil {
-		return w.segments[place.Slot].Append(r.Value, place.LineBreaks)
+		return w.segments[place.Slot].Append(r.Value[place.Prefix:], place.LineBreaks)
 	}
 	line, err := json.Marshal(wire.Quarantined{Partition: w.partition, Offset: r.Offset, Reason: place.Quarantine.Error(), Value: r.Value})
 	if err != nil {

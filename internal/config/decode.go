@@ -27,7 +27,8 @@ func (s *Source) setDefaults() { *s = DefaultSource("") }
 func (l *Loader) setDefaults() { *l = DefaultLoader("", "") }
 
 // decoder lays a document over values that hold their defaults. It follows the types' yaml tags, so
-// a new field needs no code here. A struct with a field named Off may be written as false.
+// a new field needs no code here. A struct with a field named Off may be written as false, and a field
+// with a null tag as null.
 type decoder struct {
 	lines  map[key]int
 	values int
@@ -86,10 +87,10 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 		off.SetBool(!on)
 		return nil
 	}
-	fields := map[string]reflect.Value{}
+	fields, nullable := map[string]reflect.Value{}, map[string]bool{}
 	for field, value := range into.Fields() {
 		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
-			fields[name] = value
+			fields[name], nullable[name] = value, field.Tag.Get("null") != ""
 		}
 	}
 	return d.eachPair(n, at, func(name, value *yaml.Node) error {
@@ -99,6 +100,11 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 		}
 		if !ok {
 			return errorAt(name, "unknown key %.80q%s", name.Value, suggest(name.Value, slices.Sorted(maps.Keys(fields))))
+		}
+		// An empty value is null too, but is more likely a slip, which would turn a check off.
+		if nullable[name.Value] && isNull(value) && value.Value != "" {
+			field.SetZero()
+			return nil
 		}
 		return d.decode(value, field, at.child(name.Value))
 	})

@@ -2,12 +2,14 @@ package config
 
 import "time"
 
-// Values of Source.Start and Source.Compression.
+// Values of Source.Start, Source.Compression and Source.Hosts.
 const (
-	Earliest = "earliest"
-	Latest   = "latest"
-	Gzip     = "gzip"
-	Zstd     = "zstd"
+	Earliest  = "earliest"
+	Latest    = "latest"
+	Gzip      = "gzip"
+	Zstd      = "zstd"
+	Fixed     = "fixed"
+	Ephemeral = "ephemeral"
 )
 
 // Source is one or more topics judged together.
@@ -17,6 +19,10 @@ type Source struct {
 	// Start applies only while the source has no position.
 	Start  string `yaml:"start"`
 	Fields Fields `yaml:"fields"`
+	// TimeZone is that of the times that name none.
+	TimeZone string `yaml:"time_zone"`
+	// Hosts is Fixed or Ephemeral. An ephemeral host that stops is neither waited for nor called silent.
+	Hosts string `yaml:"hosts"`
 	// Path is an hour's folder under the storage root.
 	Path        string    `yaml:"path"`
 	Compression string    `yaml:"compression"`
@@ -29,14 +35,6 @@ type Source struct {
 	Commit Commit  `yaml:"commit"`
 	Limits Limits  `yaml:"limits"`
 	Checks Checks  `yaml:"checks"`
-}
-
-// Fields says where a record keeps what hourgate needs. Dots descend.
-type Fields struct {
-	Time     string `yaml:"time" json:"time"`
-	Host     string `yaml:"host" json:"host"`
-	Process  string `yaml:"process" json:"process"`
-	Sequence string `yaml:"sequence" json:"sequence"`
 }
 
 // Flags names the marker files of an hour's folder.
@@ -92,6 +90,8 @@ func DefaultSource(name string, topics ...string) Source {
 		Topics:      topics,
 		Start:       Earliest,
 		Fields:      Fields{Time: "dt", Host: "hostname", Process: "server_pid", Sequence: "sequence"},
+		TimeZone:    "UTC",
+		Hosts:       Fixed,
 		Path:        "raw/${source}/year=${YEAR}/month=${MONTH}/day=${DAY}/hour=${HOUR}",
 		Compression: Gzip,
 		Flags:       Flags{Ready: []string{"_PARTITIONED"}, Checked: []string{"_CHECKED"}, Good: []string{"_GOOD"}},

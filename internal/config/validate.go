@@ -25,8 +25,7 @@ var (
 	safeName  = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,63}$`)
 	topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 	// Hadoop's readers take any file for data unless its name begins with _ or a dot.
-	flagName  = regexp.MustCompile(`^_[a-zA-Z0-9._-]{1,63}$`)
-	fieldPath = regexp.MustCompile(`^[^.]+(\.[^.]+)*$`)
+	flagName = regexp.MustCompile(`^_[a-zA-Z0-9._-]{1,63}$`)
 )
 
 type problem struct {
@@ -93,10 +92,8 @@ func (v *validator) source(at key, s *Source) {
 	v.require(len(s.Topics) > 0, at.child("topics"), "is required")
 	v.oneOf(at.child("start"), &s.Start, Earliest, Latest)
 	v.oneOf(at.child("compression"), &s.Compression, Gzip, Zstd)
-	for name, path := range each[string](s.Fields) {
-		v.require(fieldPath.MatchString(path) || name == "process" && path == "", at.child("fields."+name),
-			"must be a key, or keys joined by dots, not %.80q", path)
-	}
+	v.oneOf(at.child("hosts"), &s.Hosts, Fixed, Ephemeral)
+	v.format(at, s)
 	seen := map[string]bool{}
 	for name, flags := range each[[]string](s.Flags) {
 		for i, flag := range flags {

@@ -137,8 +137,8 @@ func (d *Deployment) hasBegun(ctx context.Context, source *config.Source) (bool,
 }
 
 func (d *Deployment) checkHistory(source *config.Source, origin *wire.Origin) (*History, error) {
-	if origin.Fields != source.Fields {
-		return nil, fmt.Errorf("it was started with fields %+v, and its data would not match %+v: restore fields, or give the source a new name", origin.Fields, source.Fields)
+	if err := source.Format().Continues(origin.Format); err != nil {
+		return nil, err
 	}
 	if origin.Path != source.Path {
 		return nil, fmt.Errorf("it was started with path %s, and its hours are not in %s: restore path, or give the source a new name", origin.Path, source.Path)
@@ -155,7 +155,7 @@ func (d *Deployment) ensureTopics(ctx context.Context, names layout.Source) erro
 }
 
 func newOrigin(source *config.Source, logs []kafka.Log) wire.Origin {
-	origin := wire.Origin{Created: time.Now().UTC(), Fields: source.Fields, Path: source.Path, Follows: source.Follow != nil}
+	origin := wire.Origin{Created: time.Now().UTC(), Format: source.Format(), Path: source.Path, Follows: source.Follow != nil}
 	for _, log := range logs {
 		start := wire.Position{TopicID: log.TopicID, Offset: log.Start}
 		if source.Start == config.Latest {

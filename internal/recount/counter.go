@@ -49,7 +49,7 @@ func NewCounter(source config.Source, origin *wire.Origin, h hour.Hour, f wire.F
 	source.Limits.RecordSize = lines.MaxLength // The limit may have been higher then.
 	c := &Counter{hour: h, tally: tally.New(&source, h.Start(), true)}
 	c.readAt, _ = ReadAt(h, origin)
-	c.tally.ReadBy(f.Rules)
+	c.tally.ReadAs(f.Reading, origin.Format, h)
 	return c
 }
 

@@ -39,7 +39,7 @@ func benchmark(b *testing.B, read func(record []byte) error) {
 }
 
 func BenchmarkScan(b *testing.B) {
-	scanner := scan.New(defaultFields)
+	scanner := scan.New(defaultFields, scan.WideRules)
 	var into scan.Record
 	benchmark(b, func(record []byte) error { return scanner.Scan(record, &into) })
 }
@@ -49,7 +49,7 @@ func BenchmarkPickEveryColumn(b *testing.B) {
 	if err := json.Unmarshal(sample(b, 1)[0], &columns); err != nil {
 		b.Fatal(err)
 	}
-	picker := scan.NewPicker(slices.Sorted(maps.Keys(columns)))
+	picker := scan.NewPicker("", slices.Sorted(maps.Keys(columns)))
 	benchmark(b, func(record []byte) error {
 		_, err := picker.Pick(record)
 		return err

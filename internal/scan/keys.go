@@ -15,29 +15,41 @@ type node struct {
 	slots       []int // The paths that end here, as indexes into Picker.values.
 	slotsInside []int // The paths that go on from here.
 	members     map[string]*node
-	guesses     []guess // By position in the object; nil where no path goes on.
+	guesses     []guess // By position in the object; nil until a path has been followed into one.
 }
 
-func newTree(paths []string) *node {
-	root := &node{}
-	for slot, path := range paths {
-		if path == "" {
-			continue
-		}
-		n := root
-		for key := range strings.SplitSeq(path, ".") {
-			n.slotsInside = append(n.slotsInside, slot)
-			n = n.member(key)
-		}
-		n.slots = append(n.slots, slot)
+// maxDotted is the most keys in a path of which every reading is tried. Each further key doubles their number.
+const maxDotted = 6
+
+// readings lists the ways to take a path as keys, the preferred first: a.b is the member b of a, or else
+// the key "a.b". A longer path than maxDotted is all nested objects, or one key.
+func readings(path string) (all [][]string) {
+	keys := strings.Split(path, ".")
+	if len(keys) > maxDotted {
+		return [][]string{keys, {path}}
 	}
-	return root
+	for joined := 1; joined < len(keys); joined++ {
+		for _, rest := range readings(strings.Join(keys[joined:], ".")) {
+			all = append(all, append([]string{strings.Join(keys[:joined], ".")}, rest...))
+		}
+	}
+	return append(all, []string{path})
+}
+
+func onlyNested(path string) [][]string { return [][]string{strings.Split(path, ".")} }
+
+// add makes the value at some keys go to a slot.
+func (n *node) add(keys []string, slot int) {
+	for _, key := range keys {
+		n.slotsInside = append(n.slotsInside, slot)
+		n = n.member(key)
+	}
+	n.slots = append(n.slots, slot)
 }
 
 func (n *node) member(key string) *node {
 	if n.members == nil {
 		n.members = map[string]*node{}
-		n.guesses = make([]guess, guessedMembers)
 	}
 	if n.members[key] == nil {
 		n.members[key] = &node{}

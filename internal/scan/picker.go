@@ -14,6 +14,8 @@ const MaxDepth = 128
 var (
 	ErrEmpty     = errors.New("empty or null value")
 	ErrNotObject = errors.New("not a JSON object")
+	ErrBinary    = errors.New("binary data such as Avro or Protobuf, not JSON")
+	ErrNoRoot    = errors.New("no object at fields.root")
 	ErrInvalid   = errors.New("invalid JSON")
 	ErrTooDeep   = fmt.Errorf("nested deeper than %d levels", MaxDepth)
 )
@@ -22,22 +24,58 @@ var (
 //
 // Its walking methods take the index at which something starts and return the index after it, or failed.
 type Picker struct {
-	root       *node
+	tree *node
+	// values has a slot for each path. After those comes one for each further reading of a path with dots.
 	values     []Value
+	readingOf  []int   // For each of the latter, its path's slot.
+	envelope   *Picker // Finds the record in a message, or is nil if the message is the record.
+	record     []byte
 	key        []byte // Room to unescape a key.
 	lineBreaks bool
 	tooDeep    bool
 }
 
-// NewPicker returns a Picker for the given paths, in which a dot descends into an object.
-// A path may be given more than once. An empty path is always Absent.
-func NewPicker(paths []string) *Picker {
-	return &Picker{root: newTree(paths), values: make([]Value, len(paths))}
+// NewPicker returns a Picker for the given paths. A dot descends into an object or, failing that, is part
+// of a key. A path may be given more than once, and an empty one is always Absent. Unless root is empty, the
+// paths start in the object at that path.
+func NewPicker(root string, paths []string) *Picker {
+	p := newPicker(paths, readings)
+	if root != "" {
+		p.envelope = newPicker([]string{root}, readings)
+	}
+	return p
+}
+
+func newPicker(paths []string, readingsOf func(path string) [][]string) *Picker {
+	p := &Picker{tree: &node{}}
+	for slot, path := range paths {
+		if path == "" {
+			continue
+		}
+		all := readingsOf(path)
+		p.tree.add(all[0], slot)
+		for _, keys := range all[1:] {
+			p.tree.add(keys, len(paths)+len(p.readingOf))
+			p.readingOf = append(p.readingOf, slot)
+		}
+	}
+	p.values = make([]Value, len(paths)+len(p.readingOf))
+	return p
 }
 
 // Pick returns one Value for each path, valid until the next call. The last of repeated keys wins.
 // The record must be one JSON object; its strings may hold invalid UTF-8.
 func (p *Picker) Pick(record []byte) ([]Value, error) {
+	if p.envelope != nil {
+		found, err := p.envelope.Pick(record)
+		if err != nil {
+			return nil, err
+		} else if found[0].Kind != Object {
+			return nil, ErrNoRoot
+		}
+		record = found[0].Raw
+	}
+	p.record = record
 	clear(p.values)
 	p.lineBreaks, p.tooDeep = false, false
 
@@ -48,20 +86,36 @@ func (p *Picker) Pick(record []byte) ([]Value, error) {
 		}
 		return nil, ErrNotObject
 	}
-	i = p.object(record, i, p.root, 1)
+	i = p.object(record, i, p.tree, 1)
 	if p.tooDeep {
 		return nil, ErrTooDeep
 	}
 	if i == failed || p.skipSpace(record, i) != len(record) {
 		return nil, ErrInvalid
 	}
-	return p.values, nil
+	paths := len(p.values) - len(p.readingOf)
+	for i, slot := range p.readingOf {
+		if p.values[slot].Kind == Absent {
+			p.values[slot] = p.values[paths+i]
+		}
+	}
+	return p.values[:paths], nil
+}
+
+// Record returns the object in which the last Pick found its values.
+func (p *Picker) Record() []byte { return p.record }
+
+func (p *Picker) hadLineBreaks() bool {
+	return p.lineBreaks || p.envelope != nil && p.envelope.lineBreaks
 }
 
 // object walks an object. Its members are looked up in parent, which is nil if no path leads here.
 func (p *Picker) object(b []byte, i int, parent *node, depth int) int {
 	var guesses []guess
-	if parent != nil {
+	if parent != nil && parent.members != nil {
+		if parent.guesses == nil {
+			parent.guesses = make([]guess, guessedMembers)
+		}
 		guesses = parent.guesses
 	}
 	i = p.skipSpace(b, i+1)

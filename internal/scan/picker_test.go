@@ -21,6 +21,9 @@ func FuzzPick(f *testing.F) {
 	for _, record := range []string{
 		`{"a":{"b":{"c":1}},"a":{"b":2},"c":{"a":[{"a":1}]},"b":-0.5e+3,"padding":"lets the keys be guessed"}`,
 		`{"a": {"b": {"c": false}}, "a": 1, "c":  {"a": "\ud83d\u0041"}, "padding": "lets the keys be guessed"}`,
+		`{"a.b.c":1,"a.b":{"c":2},"a":{"b.c":3,"b":{"c":4}},"c.a":5,"padding":"lets the keys be guessed"}`,
+		`{"a":{"b":{"c":4}},"a.b.c":1,"a.b":{"c":2},"a":{"b.c":3},"c":{"a":null},"c.a":5}`,
+		`{"a":{"b":1},"a.b.c":1,"a.b":{"c":2},"a":7}`,
 	} {
 		seeds = append(seeds, []byte(record))
 	}
@@ -31,7 +34,7 @@ func FuzzPick(f *testing.F) {
 		f.Add(seed, seeds[(i+1)%len(seeds)])
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {
-		picker := scan.NewPicker(fuzzedPaths)
+		picker := scan.NewPicker("", fuzzedPaths)
 		for _, record := range [][]byte{first, second, second, first} {
 			compareWithDecoder(t, picker, fuzzedPaths, record)
 		}
@@ -41,7 +44,7 @@ func FuzzPick(f *testing.F) {
 func TestDamagedRecordsAgreeWithDecoder(t *testing.T) {
 	const damage = "\"\\{}[]:, \n\t\x00\x1f\x7f\xff0-.eu!#"
 	random := rand.New(rand.NewPCG(1, 2))
-	picker := scan.NewPicker(fuzzedPaths)
+	picker := scan.NewPicker("", fuzzedPaths)
 	for _, record := range sample(t, 2000) {
 		record[random.IntN(len(record))] = damage[random.IntN(len(damage))]
 		compareWithDecoder(t, picker, fuzzedPaths, record)
@@ -50,7 +53,7 @@ func TestDamagedRecordsAgreeWithDecoder(t *testing.T) {
 
 func TestEveryByteAtEveryPlaceInAString(t *testing.T) {
 	paths := []string{"a"}
-	picker := scan.NewPicker(paths)
+	picker := scan.NewPicker("", paths)
 	for c := range 256 {
 		for place := range 40 {
 			record := []byte(`{"a":"` + strings.Repeat("n", 40) + `"}`)
@@ -64,7 +67,7 @@ func TestEveryByteAtEveryPlaceInAString(t *testing.T) {
 func TestEveryChangeToAnUnwantedMember(t *testing.T) {
 	const sound = `{"x":"","a_key_of_the_longest_guess_32":"\"more\" than sixteen bytes","y":"-","a":"and room for the keys before it"}`
 	paths := []string{"a"}
-	picker := scan.NewPicker(paths)
+	picker := scan.NewPicker("", paths)
 	for place := range len(sound) {
 		compareWithDecoder(t, picker, paths, []byte(sound)[:place])
 		for c := range 256 {
@@ -84,7 +87,7 @@ func TestManyPathsAndLongKeys(t *testing.T) {
 		paths = append(paths, strings.Repeat("k", i%40)+strconv.Itoa(i))
 		members = append(members, fmt.Sprintf("%q:%d", paths[i], i))
 	}
-	picker := scan.NewPicker(paths)
+	picker := scan.NewPicker("", paths)
 	for _, skipped := range []int{0, 0, 1} {
 		compareWithDecoder(t, picker, paths, []byte("{"+strings.Join(members[skipped:], ",")+"}"))
 	}
@@ -118,14 +121,11 @@ func compareWithDecoder(t *testing.T, picker *scan.Picker, paths []string, recor
 		if gotText := got.Text(nil); string(bytes.Runes(gotText)) != string([]rune(text)) {
 			t.Fatalf("text of %q: got %q, want %q", raw, gotText, text)
 		}
-		want, err := strconv.ParseUint(text, 10, 64)
-		if n, ok := got.Uint64(); ok != (err == nil) || ok && n != want {
-			t.Fatalf("number of %q: got %d, %t; want %d, %v", raw, n, ok, want, err)
-		}
+		compareWithBigNumbers(t, got, text)
 	}
 
 	var scanned scan.Record
-	scanner := scan.New(defaultFields)
+	scanner := scan.New(defaultFields, scan.WideRules)
 	for range 2 {
 		if err := scanner.Scan(record, &scanned); err != nil || scanned.LineBreaks != bytes.ContainsAny(record, "\r\n") {
 			t.Fatalf("%q: line breaks %t, error %v", record, scanned.LineBreaks, err)
@@ -133,16 +133,17 @@ func compareWithDecoder(t *testing.T, picker *scan.Picker, paths []string, recor
 	}
 }
 
+// decodePath tries the shortest first key, then longer ones with dots in them.
 func decodePath(members map[string]json.RawMessage, path string) json.RawMessage {
-	key, rest, descends := strings.Cut(path, ".")
-	if !descends {
-		return members[key]
+	for i, c := range path {
+		var inner map[string]json.RawMessage
+		if c == '.' && json.Unmarshal(members[path[:i]], &inner) == nil {
+			if found := decodePath(inner, path[i+1:]); found != nil {
+				return found
+			}
+		}
 	}
-	var inner map[string]json.RawMessage
-	if json.Unmarshal(members[key], &inner) != nil {
-		return nil
-	}
-	return decodePath(inner, rest)
+	return members[path]
 }
 
 func kindOf(raw []byte) scan.Kind {

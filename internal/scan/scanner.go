@@ -1,9 +1,16 @@
 package scan
 
-import "bytes"
+import (
+	"bytes"
+	"time"
 
-// Fields names the paths at which a source keeps what the import needs. An empty path is never found.
-type Fields struct{ Time, Host, Process, Sequence string }
+	"github.com/hourgate/hourgate/internal/config"
+)
+
+// WideRules is the first version of the rules for reading records that knows keys with dots in them,
+// whole numbers written as floats, and every spelling of a time. Files that were landed by earlier rules
+// are counted again by those.
+const WideRules = 2
 
 // Record is what the import needs to know about one record.
 type Record struct {
@@ -11,7 +18,7 @@ type Record struct {
 	// They are valid until the next Scan, and may alias the record.
 	Host, Process []byte
 
-	Time    int64 // Unix seconds. Whether it lies too far ahead is for the caller to judge.
+	Time    Moment // Whether it lies too far ahead is for the caller to judge.
 	HasTime bool
 
 	Sequence    uint64
@@ -23,9 +30,13 @@ type Record struct {
 
 // Scanner reads the records of one source. It is not safe for concurrent use.
 type Scanner struct {
+	format                config.Format
+	wide                  bool
+	zone                  *time.Location
 	picker                *Picker
 	host, process, method []byte // Room to unescape each.
 	lastTime              timeMemo
+	found                 findings
 }
 
 const (
@@ -36,29 +47,44 @@ const (
 	methodSlot
 )
 
-// New returns a Scanner that reads the given fields.
-func New(f Fields) *Scanner {
-	return &Scanner{picker: NewPicker([]string{
-		timeSlot: f.Time, hostSlot: f.Host, processSlot: f.Process, sequenceSlot: f.Sequence, methodSlot: "http_method",
-	})}
+// New returns a Scanner that reads by a version of the rules.
+func New(f config.Format, rules int) *Scanner {
+	s := &Scanner{format: f, wide: rules >= WideRules, zone: f.Zone()}
+	paths := []string{timeSlot: f.Time, hostSlot: f.Host, processSlot: f.Process, sequenceSlot: f.Sequence, methodSlot: "http_method"}
+	if s.picker = NewPicker(f.Root, paths); !s.wide {
+		s.picker = newPicker(paths, onlyNested)
+	}
+	return s
 }
 
-// Scan validates a record and overwrites into. An error is one of this package's, and leaves into empty.
-func (s *Scanner) Scan(record []byte, into *Record) error {
-	values, err := s.picker.Pick(record)
-	if err != nil {
-		*into = Record{}
+// Scan validates a message, which may have a prefix, and overwrites into. An error is one of this
+// package's, and leaves into empty.
+func (s *Scanner) Scan(message []byte, into *Record) error {
+	values, err := s.picker.Pick(TrimPrefix(message))
+	if s.found.record.note(err == nil); err != nil {
+		if isBinary(message) && (message[0] != '{' || at(message, 1) == 0) {
+			err = ErrBinary
+		}
+		*into, s.found.refusal = Record{}, err
 		return err
 	}
 	into.Host = name(values[hostSlot], &s.host)
 	into.Process = name(values[processSlot], &s.process)
-	into.Time, into.HasTime = s.lastTime.read(values[timeSlot])
-	into.Sequence, into.HasSequence = values[sequenceSlot].Uint64()
+	into.Time, into.HasTime = s.readTime(values[timeSlot])
+	if into.Sequence, into.HasSequence = values[sequenceSlot].digits(); !into.HasSequence && s.wide {
+		into.Sequence, into.HasSequence = values[sequenceSlot].Uint64()
+	}
+	s.found.timeKey.note(values[timeSlot].Kind != Absent)
+	s.found.time.note(into.HasTime)
+	s.found.host.note(len(into.Host) > 0)
+	s.found.sequenceKey.note(values[sequenceSlot].Kind != Absent)
+	s.found.sequence.note(into.HasSequence)
+
 	into.BadRequest = string(values[methodSlot].textIn(&s.method)) == "<BADREQ>"
 	if into.BadRequest && into.Sequence == 0 {
 		into.HasSequence = false
 	}
-	into.LineBreaks = s.picker.lineBreaks
+	into.LineBreaks = s.picker.hadLineBreaks()
 	return nil
 }
 
@@ -72,14 +98,18 @@ func name(v Value, scratch *[]byte) []byte {
 // timeMemo keeps the last time read, since neighbouring records mostly share their second.
 type timeMemo struct {
 	raw    []byte
-	second int64
+	moment Moment
 	ok     bool
 }
 
-func (m *timeMemo) read(v Value) (int64, bool) {
+func (s *Scanner) readTime(v Value) (Moment, bool) {
+	m := &s.lastTime
 	if !bytes.Equal(v.Raw, m.raw) {
-		m.raw = append(m.raw[:0], v.Raw...)
-		m.second, m.ok = v.Time()
+		moment, narrow, ok := v.time(s.zone)
+		*m = timeMemo{raw: append(m.raw[:0], v.Raw...)}
+		if ok && (narrow || s.wide) {
+			m.moment, m.ok = moment, true
+		}
 	}
-	return m.second, m.ok
+	return m.moment, m.ok
 }

@@ -2,6 +2,7 @@ package scan_test
 
 import (
 	"bytes"
+	"maps"
 	"strconv"
 	"testing"
 	"time"
@@ -44,7 +45,7 @@ var times = map[string]int64{
 	`"9999-12-31T23:59:59Z"`:              253402300799,
 
 	`"-"`: unreadable, `""`: unreadable, `null`: unreadable, `true`: unreadable, `[]`: unreadable, `{}`: unreadable,
-	`-1`: unreadable, `1772373600000000`: unreadable, `99999999999999999999`: unreadable, `1e999`: unreadable,
+	`-1`: unreadable, `99999999999999999999`: unreadable, `1e999`: unreadable,
 	`"2026-03-01"`:                 unreadable,
 	`"2026-02-29T00:00:00Z"`:       unreadable,
 	`"2100-02-29T00:00:00Z"`:       unreadable,
@@ -64,16 +65,83 @@ var times = map[string]int64{
 	`"[01/Mar/2026:14:00:00"`:      unreadable,
 }
 
+// wideTimes are the spellings that came with scan.WideRules.
+var wideTimes = map[string]int64{
+	`1772373600000000`:                           twoPM,
+	`1772373600999999999`:                        twoPM,
+	`"1772373600000000000"`:                      twoPM,
+	`1.7723736e18`:                               twoPM,
+	`"20260301140000"`:                           twoPM,
+	`20260301140000`:                             twoPM,
+	`"2026-03-01 14:00:00 +0000 UTC"`:            twoPM,
+	`"2026-03-01 15:00:00.5 +0100 CET m=+0.25"`:  twoPM,
+	`"2026-03-01 22:00:00 +0800 +08"`:            twoPM,
+	`"2026-03-01T14:00:00GMT"`:                   twoPM,
+	`"2026-03-01 15:00:00 GMT+0100"`:             twoPM,
+	`"2026-03-01T14:00:00Z[UTC]"`:                twoPM,
+	`"2026-03-01T22:00:00+08:00[Asia/Shanghai]"`: twoPM,
+	`"2026/03/01 14:00:00"`:                      twoPM,
+	`"Sun, 01 Mar 2026 14:00:00 GMT"`:            twoPM,
+	`"1 Mar 2026 09:00:00 -0500"`:                twoPM,
+	`"01/MAR/2026 14:00:00"`:                     twoPM,
+
+	`"20261301140000"`:                     unreadable,
+	`"03/01/2026 14:00:00"`:                unreadable,
+	`"Sun, 01 Mar 2026 14:00:00 IST"`:      unreadable,
+	`"2026-03-01 02:00:00 PM"`:             unreadable,
+	`"2026-03-01 02:00:00 +0000 PM"`:       unreadable,
+	`"2026-03-01T22:00:00[Asia/Shanghai]"`: unreadable,
+	`"2026-03-01T15:00:00Z+01"`:            unreadable,
+}
+
+func TestTimesKeepTheirMicroseconds(t *testing.T) {
+	for _, text := range []string{
+		"2026-03-01T14:00:00.1234569Z", "01/Mar/2026:14:00:00,123456", "1772373600.123456", "1772373600123.456", "1772373600123456", "1772373600123456789",
+	} {
+		if got, ok := quoted(text).Time(time.UTC); !ok || got.UnixMicro() != twoPM*1e6+123456 {
+			t.Errorf("%s: got %+v, %t", text, got, ok)
+		}
+	}
+}
+
+// A log that is written in local time is read back right all year, given a neighbouring record or the hour.
+func TestLocalTimesThroughAYear(t *testing.T) {
+	for _, name := range []string{"America/New_York", "Europe/Dublin", "Australia/Sydney", "Asia/Kathmandu"} {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for second := int64(twoPM); second < twoPM+366*24*3600; second += 599 {
+			text := time.Unix(second, 0).In(zone).Format(time.DateTime)
+			m, ok := quoted(text).Time(zone)
+			if !ok || m.Near(second-599).Second != second || m.Near(second+599).Second != second || m.InHour(second/3600*3600).Second != second {
+				t.Fatalf("%s in %s: got %+v, want %d", text, name, m, second)
+			}
+		}
+		if m, _ := quoted("2026-03-01T14:00:00Z").Time(zone); m.Second != twoPM {
+			t.Errorf("%s changed a time that names its own zone", name)
+		}
+	}
+}
+
 func TestTimes(t *testing.T) {
-	picker := scan.NewPicker([]string{"dt"})
-	for value, want := range times {
+	picker := scan.NewPicker("", []string{"dt"})
+	earlier, all := scan.New(defaultFields, scan.WideRules-1), maps.Clone(times)
+	maps.Copy(all, wideTimes)
+	for value, want := range all {
 		values, err := picker.Pick([]byte(`{"dt":` + value + `}`))
 		if err != nil {
 			t.Fatalf("%s: %v", value, err)
 		}
-		got, ok := values[0].Time()
+		moment, ok := values[0].Time(time.UTC)
+		got := moment.Second
 		if !ok {
 			got = unreadable
+		}
+		var record scan.Record
+		_ = earlier.Scan([]byte(`{"dt":`+value+`}`), &record)
+		if _, wide := wideTimes[value]; record.HasTime != (ok && !wide) {
+			t.Errorf("%s: read by the earlier rules: %t", value, record.HasTime)
 		}
 		if got != want {
 			t.Errorf("%s: got %d, want %d", value, got, want)
@@ -87,7 +155,12 @@ var layouts = []string{
 }
 
 func readTime(text string) (int64, bool) {
-	return scan.Value{Kind: scan.String, Raw: []byte(`"` + text + `"`)}.Time()
+	m, ok := quoted(text).Time(time.UTC)
+	return m.Second, ok
+}
+
+func quoted(text string) scan.Value {
+	return scan.Value{Kind: scan.String, Raw: []byte(`"` + text + `"`)}
 }
 
 // FuzzTime damages one byte of a formatted time. If the text keeps its shape, package time is the judge.

@@ -2,7 +2,6 @@ package scan
 
 import (
 	"bytes"
-	"math"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -58,21 +57,6 @@ func (v Value) body() (text []byte, escaped bool) {
 	end := len(v.Raw) - 1
 	text = v.Raw[1:end:end]
 	return text, bytes.IndexByte(text, '\\') >= 0
-}
-
-// Uint64 reads a whole number in decimal digits, bare or quoted.
-func (v Value) Uint64() (uint64, bool) {
-	var scratch [32]byte
-	digits := v.Text(scratch[:])
-	var n uint64
-	for _, c := range digits {
-		digit := uint64(c - '0')
-		if digit > 9 || n > math.MaxUint64/10 || n*10 > math.MaxUint64-digit {
-			return 0, false
-		}
-		n = n*10 + digit
-	}
-	return n, len(digits) > 0
 }
 
 // escapes maps the letter after a backslash to the byte it stands for.

@@ -16,7 +16,7 @@ func (t *Tally) TimeOf(value []byte, now time.Time) int64 {
 	if t.scan(value) != nil || !t.usable(&t.record, now) {
 		return 0
 	}
-	return t.record.Time
+	return t.record.Time.Second
 }
 
 // Assume gives a partition with no time yet one by which to place messages that have none.

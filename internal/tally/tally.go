@@ -40,7 +40,8 @@ type Tally struct {
 	record   scan.Record
 	tooLarge error
 
-	rules     int
+	reading   wire.Reading
+	landedIn  *hour.Hour // Set while a stored segment is counted again.
 	hosts     hosts
 	clock     clock
 	committed int64 // The partition's time at the last commit.
@@ -74,9 +75,9 @@ type segment struct {
 func New(source *config.Source, time int64, whole bool) *Tally {
 	return &Tally{
 		source: source, whole: whole, committed: time,
-		scanner:  scan.New(scan.Fields(source.Fields)),
+		scanner:  scan.New(source.Format(), wire.Rules),
 		tooLarge: fmt.Errorf("larger than limits.record_size, %d bytes", source.Limits.RecordSize),
-		rules:    wire.Rules,
+		reading:  wire.ReadingOf(source),
 		hosts:    hosts{byName: map[string]*host{}, limit: source.Limits.Hosts},
 		clock: clock{
 			time: time, step: int64(source.Readiness.Grace.Seconds()) + 60, voteExpiry: max(int64(source.Readiness.IdleAfter.Seconds()), 60),
@@ -84,15 +85,14 @@ func New(source *config.Source, time int64, whole bool) *Tally {
 	}
 }
 
-// ReadBy makes the Tally read records by the rules that a stored segment was read by.
-func (t *Tally) ReadBy(rules int) { t.rules = rules }
-
 // Place says where a message goes.
 type Place struct {
 	// Slot numbers the open segments from 0, in the order of their first messages.
 	Slot int
 	// Quarantine is why the message is not to land.
 	Quarantine error
+	// Prefix is how many bytes before the record are left out.
+	Prefix int
 	// LineBreaks says that the record has some, which must become spaces.
 	LineBreaks bool
 }
@@ -108,10 +108,11 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 		return Place{Slot: s.slot, Quarantine: err}
 	}
 	r := &t.record
-	row := stats.Record{Second: r.Time, Timed: t.usable(r, now), Sequence: r.Sequence, Numbered: r.HasSequence, BadRequest: r.BadRequest}
+	r.Time.Second = t.secondOf(r.Time, sent, now)
+	row := stats.Record{Second: r.Time.Second, Timed: t.usable(r, now), Sequence: r.Sequence, Numbered: r.HasSequence, BadRequest: r.BadRequest}
 	h := t.hosts.get(r.Host)
 	if row.Timed {
-		t.clock.saw(h, r.Time, now)
+		t.clock.saw(h, r.Time.Second, now)
 	} else {
 		row.Second = t.secondFor(sent, now, true)
 	}
@@ -137,7 +138,7 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 	if row.Timed && in != h.passed {
 		t.addToPreview(h, in, row)
 	}
-	return Place{Slot: s.slot, LineBreaks: r.LineBreaks}
+	return Place{Slot: s.slot, Prefix: len(value) - len(scan.TrimPrefix(value)), LineBreaks: r.LineBreaks}
 }
 
 func (t *Tally) settle() {
@@ -158,7 +159,7 @@ func (t *Tally) scan(value []byte) error {
 }
 
 func (t *Tally) usable(r *scan.Record, now time.Time) bool {
-	return r.HasTime && r.Time <= now.Unix()+maxAhead && (r.Time >= earliestTime || t.rules == 0)
+	return r.HasTime && r.Time.Second <= now.Unix()+maxAhead && (r.Time.Second >= earliestTime || t.reading.Rules == 0)
 }
 
 // secondFor places a message that has no time of its own.
@@ -208,7 +209,7 @@ func (t *Tally) open(in hour.Hour, now time.Time) *segment {
 	if len(t.segments) == 0 {
 		t.begun = now
 	}
-	s := &segment{Segment: wire.Segment{Hour: in, File: wire.File{Rules: t.rules}}, slot: len(t.segments)}
+	s := &segment{Segment: wire.Segment{Hour: in, File: wire.File{Reading: t.reading}}, slot: len(t.segments)}
 	t.segments = append(t.segments, s)
 	return s
 }

@@ -153,12 +153,8 @@ type File struct {
 	Offsets  Offsets `json:"offsets,omitzero"`
 	// Foreign marks another importer's file, as found in the hour's folder. Only its name and size are known.
 	Foreign bool `json:"foreign,omitempty"`
-	// Rules says how its records were read, so that they can be counted again in the same way.
-	Rules int `json:"rules,omitempty"`
+	Reading
 }
-
-// Rules is how records are read now. By rules 0, a time before 1990 was believed.
-const Rules = 1
 
 // Offsets says where in Kafka a file's records came from.
 type Offsets struct {

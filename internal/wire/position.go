@@ -100,7 +100,7 @@ type Location struct {
 type Origin struct {
 	V1
 	Created time.Time     `json:"created"`
-	Fields  config.Fields `json:"fields"`
+	Format  config.Format `json:"fields"`
 	Path    string        `json:"path"`
 	// Follows says that the source began beside another importer.
 	Follows bool `json:"follows,omitempty"`

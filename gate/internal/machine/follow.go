@@ -83,7 +83,11 @@ func (m *Machine) listImporterFiles(next *wire.Manifest, f followed) error {
 	for _, f := range next.Files {
 		own[f.Name] = true
 	}
-	next.Files = append(next.Files, slices.DeleteFunc(found, func(f wire.File) bool { return own[f.Name] })...)
+	for _, f := range found {
+		if f.Reading = wire.ReadingOf(m.Source); !own[f.Name] {
+			next.Files = append(next.Files, f)
+		}
+	}
 	return err
 }
 

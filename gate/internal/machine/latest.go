@@ -54,7 +54,7 @@ func (m *Machine) standIn(h hour.Hour, earlier *wire.Manifest, revision int) (*w
 	listed := namesOf(slices.Concat(s.Files, s.Findings.Dropped))
 	for _, f := range found {
 		if _, isSegment := layout.ParseSegmentName(path.Base(f.Name)); isSegment && !listed[f.Name] {
-			f.Foreign, f.Rules = false, wire.Rules
+			f.Foreign, f.Reading = false, wire.ReadingOf(m.Source)
 			s.Files = append(s.Files, f)
 		} else if !isSegment && m.Origin.Follows {
 			s.Findings.Followed = max(s.Findings.Followed, 1)

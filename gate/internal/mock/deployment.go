@@ -41,7 +41,7 @@ type Deployment struct {
 // New returns a Deployment with empty logs.
 func New(o Options) *Deployment {
 	d := &Deployment{Now: o.Start, settings: machine.Settings{
-		Source: o.Source, Names: layout.For("mock", o.Source), Origin: wire.Origin{Created: o.Start}, Whole: o.Whole,
+		Source: o.Source, Names: layout.For("mock", o.Source), Origin: wire.Origin{Created: o.Start, Format: o.Source.Format()}, Whole: o.Whole,
 	}}
 	for range o.Partitions {
 		p := d.addPartition(o.FirstOffset)

@@ -34,7 +34,7 @@ type sharePlan struct {
 	// Work, relative to Root, has a folder for each try. The first try of a share to finish renames its
 	// folder to the share's number, which only one can do.
 	Work       string            `json:"work"`
-	Fields     config.Fields     `json:"fields"`
+	Fields     config.Format     `json:"fields"`
 	Properties map[string]string `json:"properties"`
 	// Hour is the manifest without its files, which are in Shares.
 	Hour   *wire.Manifest `json:"hour"`

@@ -24,7 +24,7 @@ type Job struct {
 	wire.V1
 	// Loader is as configured. The launcher expands its variables.
 	Loader   config.Loader  `json:"loader"`
-	Fields   config.Fields  `json:"fields"`
+	Fields   config.Format  `json:"fields"`
 	Manifest *wire.Manifest `json:"manifest"`
 	// Root is the storage root, and Kerberos how to log in to it.
 	Root     string                  `json:"root"`
@@ -49,7 +49,7 @@ func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
 		}
 	}
 	return Job{
-		Loader: *l, Fields: env.Source.Fields, Manifest: m, Refined: refined,
+		Loader: *l, Fields: env.Source.Format(), Manifest: m, Refined: refined,
 		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, Dir: dir, Base: base,
 	}
 }

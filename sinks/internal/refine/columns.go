@@ -44,7 +44,7 @@ var columns = []column{
 	raw("x_cache", table.String),
 	rule("user_agent_map", table.StringMap, func(d *derived, c cell) { c.shared(d.agent.entries) }),
 	rule("x_analytics_map", table.StringMap, func(d *derived, c cell) { c.entries(d.request.Analytics) }),
-	rule("ts", table.Timestamp, func(d *derived, c cell) { c.timestamp(d.row.values[d.row.time].Time()) }),
+	rule("ts", table.Timestamp, func(d *derived, c cell) { c.timestamp(d.row.second()) }),
 	rule("access_method", table.String, func(d *derived, c cell) { c.text(d.request.AccessMethod()) }),
 	rule("agent_type", table.String, agentType),
 	rule("is_zero", table.Boolean, func(_ *derived, c cell) { c.null() }),

@@ -17,7 +17,7 @@ func newDeriver(t testing.TB) func(record []byte) error {
 	rules, err := openRules(Job{Base: base, Properties: properties})
 	check(t, err)
 	t.Cleanup(rules.close)
-	d, r, w := &derived{rules: rules}, newRow(config.DefaultSource("text").Fields, 0), table.NewWriter(io.Discard, Schema())
+	d, r, w := &derived{rules: rules}, newRow(config.Format{Fields: config.DefaultSource("text").Fields}, 0), table.NewWriter(io.Discard, Schema())
 	return func(record []byte) error {
 		if err := r.read(record); err != nil {
 			return err

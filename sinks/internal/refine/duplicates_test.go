@@ -11,7 +11,7 @@ import (
 )
 
 // eachWay refines records by every way of finding duplicates, on several workers.
-func eachWay(t *testing.T, fields config.Fields, records []string, wantRows int64) {
+func eachWay(t *testing.T, fields config.Format, records []string, wantRows int64) {
 	t.Helper()
 	for name, shrink := range map[string]func(*limits){
 		"in one read":        func(*limits) {},
@@ -45,7 +45,7 @@ func TestARestartReusesNumbersAndLosesNoRow(t *testing.T) {
 	records, account := generate(t, traffic.Plan{Hosts: 3, Rate: 1, NoProcessID: true, Faults: []traffic.Fault{
 		{Kind: traffic.Duplicates, Percent: 10}, {Kind: traffic.Restart, From: start.Add(20 * time.Minute)},
 	}})
-	eachWay(t, config.DefaultSource("text").Fields, records, account.Made)
+	eachWay(t, config.Format{Fields: config.DefaultSource("text").Fields}, records, account.Made)
 }
 
 func TestWhichRowsAreEqual(t *testing.T) {
@@ -64,12 +64,12 @@ func TestWhichRowsAreEqual(t *testing.T) {
 		{`{"sequence":1,"uri_path":"ab","uri_query":"c"}`, `{"sequence":1,"uri_path":"a","uri_query":"bc"}`, 2},
 		{`{"sequence":18446744073709551614}`, `{"sequence":18446744073709551615}`, 2},
 	} {
-		eachWay(t, config.DefaultSource("text").Fields, []string{c.a, c.b}, c.rows)
+		eachWay(t, config.Format{Fields: config.DefaultSource("text").Fields}, []string{c.a, c.b}, c.rows)
 	}
 }
 
 func TestASitesOwnFieldsTellRowsApart(t *testing.T) {
-	eachWay(t, config.Fields{Time: "meta.at", Host: "node", Process: "pid", Sequence: "n"}, []string{
+	eachWay(t, config.Format{Fields: config.Fields{Time: "meta.at", Host: "node", Process: "pid", Sequence: "n"}}, []string{
 		`{"meta":{"at":1},"node":"a","pid":1,"n":1}`,
 		`{"meta":{"at":1},"node":"a","pid":1,"n":1}`,
 		`{"meta":{"at":2},"node":"a","pid":1,"n":1}`,

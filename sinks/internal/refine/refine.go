@@ -18,7 +18,7 @@ import (
 type Job struct {
 	Store      store.Store
 	Manifest   *wire.Manifest
-	Fields     config.Fields
+	Fields     config.Format
 	Properties map[string]string // The loader's. Only those that begin with "refine." are read.
 	// Base is the local folder where the properties' relative file names begin.
 	Base string

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 	"strconv"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -27,12 +28,13 @@ type row struct {
 	// texts are the values unescaped, and nil for NULL. One that is not a string gives its JSON, as in Spark.
 	texts [][]byte
 
+	zone    *time.Location
 	picker  *scan.Picker
 	scratch []byte // Has room to unescape the record.
 	key     []byte
 }
 
-func newRow(fields config.Fields, file int) *row {
+func newRow(fields config.Format, file int) *row {
 	var paths []string
 	for _, c := range columns {
 		if c.derive == nil {
@@ -49,10 +51,10 @@ func newRow(fields config.Fields, file int) *row {
 		return len(paths) - 1
 	}
 	r := &row{
-		file: file,
+		file: file, zone: fields.Zone(),
 		time: slot(fields.Time), host: slot(fields.Host), process: slot(fields.Process), sequence: slot(fields.Sequence),
 	}
-	r.picker = scan.NewPicker(paths)
+	r.picker = scan.NewPicker(fields.Root, paths)
 	return r
 }
 
@@ -75,6 +77,11 @@ func (r *row) read(record []byte) (err error) {
 		r.texts = append(r.texts, text)
 	}
 	return nil
+}
+
+func (r *row) second() (int64, bool) {
+	m, ok := r.values[r.time].Time(r.zone)
+	return m.Second, ok
 }
 
 func (r *row) isNull(slot int) bool { return r.texts[slot] == nil }

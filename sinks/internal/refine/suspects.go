@@ -108,8 +108,8 @@ func (r *run) numbersOf(ctx context.Context, file int) (found senders, rows int6
 }
 
 // newNumberRow returns a row that picks only what number needs.
-func newNumberRow(f config.Fields, file int) *row {
-	return &row{file: file, host: 0, process: 1, sequence: 2, picker: scan.NewPicker([]string{f.Host, f.Process, f.Sequence})}
+func newNumberRow(f config.Format, file int) *row {
+	return &row{file: file, host: 0, process: 1, sequence: 2, picker: scan.NewPicker(f.Root, []string{f.Host, f.Process, f.Sequence})}
 }
 
 func (n *numbers) merge(more *numbers) {

@@ -15,11 +15,12 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/lines"
+	"github.com/hourgate/hourgate/internal/scan"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
 // load writes the files' records to the topic, and returns how many there were.
-func load(ctx context.Context, cfg config.Kafka, name string, files []string, search *fieldSearch, progress func(string)) (count int64, err error) {
+func load(ctx context.Context, cfg config.Kafka, name string, files []string, scanner *scan.Scanner, progress func(string)) (count int64, err error) {
 	cluster, err := kafka.Connect(ctx, cfg)
 	if err != nil {
 		return 0, err
@@ -30,12 +31,16 @@ func load(ctx context.Context, cfg config.Kafka, name string, files []string, se
 		return 0, err
 	}
 	defer topic.Close()
+	var scanned scan.Record
 	for i, file := range files {
 		err := eachRecord(file, func(record []byte) error {
 			if count++; count%10_000 == 1 {
 				progress(fmt.Sprintf("reading file %d of %d: %s", i+1, len(files), words.Count(count, "record")))
 			}
-			search.look(record)
+			_ = scanner.Scan(record, &scanned) // For its hints. The import quarantines what it refuses.
+			if scanner.Binary() {
+				return errors.New("the file is binary, as Avro and Protobuf are: hourgate reads only JSON, one object a line")
+			}
 			return errors.Join(topic.Send(ctx, record), ctx.Err())
 		})
 		if err != nil {

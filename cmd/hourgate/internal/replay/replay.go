@@ -15,6 +15,8 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/scan"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -33,7 +35,7 @@ type Options struct {
 type Result struct {
 	Records int64
 	Events  []event.Event
-	// Warnings name what no record of the input has.
+	// Warnings name what the records lack.
 	Warnings []string
 }
 
@@ -55,14 +57,14 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 
 	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
 	defer progress("")
-	result, search := &Result{}, newFieldSearch(o.Source.Fields)
-	if result.Records, err = load(ctx, cfg.Kafka, topic, o.Files, search, progress); err != nil {
+	result, scanner := &Result{}, scan.New(o.Source.Format(), wire.Rules)
+	if result.Records, err = load(ctx, cfg.Kafka, topic, o.Files, scanner, progress); err != nil {
 		return nil, err
 	}
 	if result.Records == 0 {
 		return nil, errors.New("the input is empty: it holds no records")
 	}
-	result.Warnings = search.warnings()
+	result.Warnings = scanner.Hints()
 	d, err := daemon.Open(ctx, cfg, o.Log)
 	if err != nil {
 		return nil, err

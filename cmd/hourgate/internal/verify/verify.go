@@ -66,8 +66,11 @@ func Run(ctx context.Context, c catalog.Catalog, source *config.Source, first, l
 		return nil, err
 	case origin == nil:
 		return nil, fmt.Errorf("source %s has never run in storage root %s", source.Name, c.Store.URL("."))
-	case origin.Fields != source.Fields || origin.Path != source.Path:
-		return nil, fmt.Errorf("source %s was landed with fields %+v and path %s, and the configuration has others", source.Name, origin.Fields, origin.Path)
+	case origin.Path != source.Path:
+		return nil, fmt.Errorf("source %s was landed with path %s, and the configuration has another", source.Name, origin.Path)
+	}
+	if err := source.Format().Continues(origin.Format); err != nil {
+		return nil, fmt.Errorf("source %s: %w", source.Name, err)
 	}
 	v := &verifier{Catalog: c, source: source, origin: origin}
 	var results []*Result
