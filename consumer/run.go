@@ -3,6 +3,7 @@ package consumer
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +20,7 @@ type source struct {
 	metrics *metrics
 	// anyTime is the time of some partition, for one that has none of its own yet.
 	anyTime atomic.Int64
+	hinted  sync.Map // The hints that have been logged.
 }
 
 // Run imports this instance's share of the partitions until ctx ends, then commits and leaves.

@@ -164,6 +164,7 @@ func (w *worker) report(ctx context.Context, now time.Time) error {
 	r := w.tally.Report(now)
 	r.Partition, r.From = w.partition, w.committed
 	r.Next, r.End, r.Idle = w.reader.Next, w.reader.End, w.idle(now)
+	w.logHints(r.Hints)
 	message := &wire.Message{Report: r}
 	records, err := kafka.Records(w.Names.CommitsTopic(), message)
 	if len(records) > 1 {
@@ -177,4 +178,13 @@ func (w *worker) report(ctx context.Context, now time.Time) error {
 		w.reportedAt = now
 	}
 	return err
+}
+
+// logHints logs each once for the source, however many partitions give it.
+func (s *source) logHints(hints []string) {
+	for _, hint := range hints {
+		if _, repeated := s.hinted.LoadOrStore(hint, true); !repeated {
+			s.Log.Warn(hint)
+		}
+	}
 }

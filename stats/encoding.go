@@ -13,7 +13,8 @@ import (
 const encodingVersion = 1
 
 // MarshalText writes base64 of: the version, then for each series its names, counts, untimed numbers
-// and minutes. Integers are varints, and sets are in Roaring's portable format. It compacts s.
+// and minutes, then any minutes of unnumbered rows, at which the first release stops reading. Integers are
+// varints, and sets are in Roaring's portable format. It compacts s.
 func (s *Sets) MarshalText() ([]byte, error) {
 	var e encoder
 	e.ints(encodingVersion, int64(s.streams))
@@ -31,6 +32,9 @@ func (s *Sets) MarshalText() ([]byte, error) {
 				e.numbers(&m.numbers)
 			}
 		}
+	}
+	for _, m := range s.unnumbered {
+		e.ints(m.From, m.To-m.From, m.Count)
 	}
 	return base64.StdEncoding.AppendEncode(nil, e.Bytes()), e.err
 }
@@ -56,6 +60,10 @@ func (s *Sets) UnmarshalText(text []byte) error {
 			m := series.minuteAt(first + d.int())
 			s.pieces += d.numbers(&m.numbers)
 		}
+	}
+	for len(d.data) > 0 && d.err == nil {
+		from := d.int()
+		s.unnumbered.add(from, from+d.int(), d.int())
 	}
 	if d.err != nil {
 		return fmt.Errorf("sequence sets are damaged: %w", d.err)

@@ -65,7 +65,7 @@ func (h *history) gaps(s *stream, visit, filled func(Gap)) {
 		if previous, found := h.before(r.begun()); found {
 			first := head.first
 			if h.couldBeginAtZero(s, r, previous) {
-				first = 0
+				first = h.firstNumber()
 			} else if startsFromClock(head, minuteOf(previous.last)) {
 				first -= first % clockStep
 			}

@@ -47,6 +47,9 @@ func TestMissingByHour(t *testing.T) {
 		{"a lost head", []stretch{{"", 5000, 5599, 0, 599}, {"", 200, 599, 800, 1199}}, []int64{200}, 1},
 		{"a lost head above the old process's numbers", []stretch{{"1", 0, 99, 0, 99}, {"2", 200, 599, 300, 699}}, []int64{200}, 1},
 		{"a lost head above a dead run's numbers", []stretch{{"", 0, 179, 0, 179}, {"", 0, 1799, 180, 1979}, {"", 200, 599, 2180, 2579}}, []int64{200}, 2},
+		{"a counter that starts at 1", []stretch{{"1", 5000, 5599, 0, 599}, {"2", 1, 599, 610, 1209}}, []int64{0}, 1},
+		{"a lost head of a counter that starts at 1", []stretch{{"", 1, 599, 0, 599}, {"", 200, 599, 800, 1199}}, []int64{199}, 1},
+		{"a lost 0 of a counter that starts at 0", []stretch{{"", 0, 599, 0, 599}, {"", 1, 599, 610, 1209}}, []int64{1}, 1},
 		{"overlapping processes", []stretch{{"1", 5000, 5899, 0, 899}, {"2", 0, 899, 300, 1199}}, []int64{0}, 1},
 		{"a restart from the clock", []stretch{{"", clock, clock + 599, 0, 599}, {"", clock + 610e6, clock + 610e6 + 99, 610, 709}}, []int64{0}, 1},
 		{"a lost head from the clock", []stretch{{"", clock, clock + 599, 0, 599}, {"", clock + 610e6 + 40, clock + 610e6 + 99, 650, 709}}, []int64{40}, 1},
@@ -85,5 +88,44 @@ func BenchmarkLargeHour(b *testing.B) {
 		if gaps != 720_000 {
 			b.Fatalf("found %d gaps", gaps)
 		}
+	}
+}
+
+// The wrap may come in the first, the last or the only minute that is known.
+func TestACounterThatWrapsLosesNothing(t *testing.T) {
+	for _, top := range []uint64{math.MaxInt32 - 1, math.MaxInt32, math.MaxUint32, math.MaxInt64} {
+		for _, start := range []uint64{0, 1} {
+			for _, before := range []int64{5, 25, 400} {
+				for _, after := range []int64{5, 25, 400} {
+					for _, at := range []int64{0, 30, 1830} {
+						total, _ := measureAll(hoursOf([]stretch{
+							{"", top - uint64(before), top, at - before - 1, at - 1}, {"", start, start + uint64(after), at, at + after},
+						}))
+						if total.missing != 0 {
+							t.Errorf("from %d to %d at second %d, with %d before and %d after: %d missing", top, start, at, before, after, total.missing)
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestUnnumberedMinutesAreMergedAndStored(t *testing.T) {
+	var a, b, stored Sets
+	for _, second := range []int64{125, 10, 5} {
+		a.Series("a", "").Add(Record{Second: noon + second, Timed: true})
+		b.Series("b", "").Add(Record{Second: noon + second + 1, Timed: true})
+	}
+	a.Series("a", "").Add(Record{Second: noon + 600})
+	a.Series("a", "").Add(timed(noon+700, 1))
+	a.Merge(&b, 10, 100)
+	text, err := a.MarshalText()
+	if err == nil {
+		err = stored.UnmarshalText(text)
+	}
+	want := []Minute{{From: noon + 5, To: noon + 11, Count: 4}, {From: noon + 125, To: noon + 126, Count: 2}}
+	if got := slices.Collect(stored.UnnumberedMinutes()); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 }

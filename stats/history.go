@@ -115,6 +115,21 @@ func (h *history) couldBeginAtZero(s *stream, r *run, previous activity) bool {
 	return float64(r.spans[0].first) <= margin*float64(perMinute)*float64(minutes)+disorder
 }
 
+// firstNumber is where the host's counters start: at 1 if some run does so and none starts at 0.
+func (h *history) firstNumber() (first uint64) {
+	for _, s := range h.streams {
+		for _, r := range s.runs {
+			switch r.spans[0].first {
+			case 0:
+				return 0
+			case 1:
+				first = 1
+			}
+		}
+	}
+	return first
+}
+
 // isRestart reports whether the run took the place of an earlier one of the host.
 func (h *history) isRestart(s *stream, r *run) bool {
 	if r != s.runs[0] {

@@ -69,9 +69,11 @@ func (m *model) lose(from, to, share float64) {
 type outcome struct{ missing, restarts, unique int64 }
 
 // play returns the records by hour, and the truth. What a process lost after its last record that
-// arrived is left out, and so is what was lost before the host was first seen: nothing shows it.
+// arrived is left out, and so is what was lost before the host was first seen: nothing shows it. Nor does
+// anything show a lost 0 where no run is seen to start at 0 and one is seen to start at 1.
 func (m *model) play() (hours map[int64]*Sets, truth outcome) {
 	hours = map[int64]*Sets{}
+	seenFirst, lostZeros := map[uint64]bool{}, int64(0)
 	for i := range m.processes {
 		p, lost, seen := &m.processes[i], int64(0), false
 		r := new(request)
@@ -89,6 +91,10 @@ func (m *model) play() (hours map[int64]*Sets, truth outcome) {
 			}
 			if !seen && i > 0 {
 				truth.restarts++
+				seenFirst[p.first+uint64(nth)] = true
+				if p.first == 0 && nth > 0 {
+					lostZeros++
+				}
 			}
 			lost, seen = 0, true
 			truth.unique++
@@ -100,6 +106,9 @@ func (m *model) play() (hours map[int64]*Sets, truth outcome) {
 				hours[second/3600].Series("h", p.id).Add(Record{Second: second, Timed: !r.untimed, Sequence: p.first + uint64(nth), Numbered: true})
 			}
 		}
+	}
+	if seenFirst[1] && !seenFirst[0] {
+		truth.missing -= lostZeros
 	}
 	return hours, truth
 }

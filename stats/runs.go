@@ -103,7 +103,18 @@ func (r *run) distance(next span) (skipped uint64, possible bool) {
 		below = max(below, r.fresh[len(r.fresh)-1].last)
 	}
 	skipped = next.first - below - 1
-	return skipped, skipped < clockStep/2 || !startsFromClock(next, r.lastMinute)
+	return skipped, skipped < clockStep/2 || !startsFromClock(next, r.lastMinute) && !wrapsTo(next, below)
+}
+
+// wrapsTo reports whether a span ends at the top of a counter that has since wrapped round to a low number.
+func wrapsTo(s span, low uint64) bool {
+	const near = 1 << 24 // More than any host counts in a minute.
+	for _, top := range [...]uint64{math.MaxInt32, math.MaxUint32, math.MaxInt64, math.MaxUint64} {
+		if low < near && top-s.last < near {
+			return true
+		}
+	}
+	return false
 }
 
 // clockStep is what one second adds to the first number of a host that starts from the clock.

@@ -26,6 +26,8 @@ type Sets struct {
 	streams int
 	pieces  int
 	rows    int64
+
+	unnumbered unnumbered
 }
 
 // Series holds the numbers of one host and process id.
@@ -130,6 +132,9 @@ func (e *Series) Add(r Record) {
 	case !r.Numbered:
 		e.unnumberedRows++
 		e.unusableRows++
+		if r.Timed {
+			e.owner.unnumbered.add(r.Second, r.Second, 1)
+		}
 	case !r.Timed:
 		e.unusableRows++
 		e.owner.pieces += e.untimed.add(r.Sequence)
@@ -158,6 +163,9 @@ func (e *Series) minuteAt(second int64) *minute {
 // Merge adds other to s. It leaves out a series that would be more than maxStreams, or that comes
 // when s has more than maxPieces, and returns how many rows it left out.
 func (s *Sets) Merge(other *Sets, maxStreams, maxPieces int) (leftOut int64) {
+	for _, m := range other.unnumbered {
+		s.unnumbered.add(m.From, m.To, m.Count)
+	}
 	for _, host := range slices.Sorted(maps.Keys(other.hosts)) {
 		for _, from := range other.hosts[host] {
 			if _, known := s.find(host, from.process); !known && s.streams >= maxStreams || s.pieces > maxPieces {

@@ -25,6 +25,11 @@ func configCommand(g *globals) *cobra.Command {
 		if err := cfg.CheckWebhookFiles(); err != nil {
 			return err
 		}
+		for i := range cfg.Sources {
+			if err := cfg.Sources[i].CheckCounterFiles(); err != nil {
+				return err
+			}
+		}
 		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
 			return err
 		}

@@ -2,6 +2,8 @@ package config
 
 // Checks tunes the built-in checks. Naming one in the file changes only the keys given.
 type Checks struct {
+	// Empty is false if an hour with no records may be good.
+	Empty       bool      `yaml:"empty"`
 	Loss        Threshold `yaml:"loss"`
 	Incomplete  Threshold `yaml:"incomplete"`
 	BadRequests Threshold `yaml:"bad_requests"`
@@ -34,6 +36,7 @@ type Threshold struct {
 
 func defaultChecks() Checks {
 	return Checks{
+		Empty:       true,
 		Loss:        Threshold{Warn: new(0.5), Fail: new(2.0)},
 		Incomplete:  Threshold{Warn: new(0.5), Fail: new(2.0)},
 		BadRequests: Threshold{Warn: new(0.5), Fail: new(2.0)},

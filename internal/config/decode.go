@@ -88,9 +88,9 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 		return nil
 	}
 	fields, nullable := map[string]reflect.Value{}, map[string]bool{}
-	for field, value := range into.Fields() {
-		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
-			fields[name], nullable[name] = value, field.Tag.Get("null") != ""
+	for _, field := range reflect.VisibleFields(into.Type()) {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" && !field.Anonymous {
+			fields[name], nullable[name] = into.FieldByIndex(field.Index), field.Tag.Get("null") != ""
 		}
 	}
 	return d.eachPair(n, at, func(name, value *yaml.Node) error {

@@ -71,9 +71,9 @@ func (k keyDefaults) add(at key, value reflect.Value) {
 		k[at] = append(k[at], value)
 	case t.Kind() == reflect.Struct:
 		k[at] = nil
-		for field, inner := range value.Fields() {
-			if name := field.Tag.Get("yaml"); name != "" && name != "-" {
-				k.add(at.child(name), inner)
+		for _, field := range reflect.VisibleFields(t) {
+			if name := field.Tag.Get("yaml"); name != "" && name != "-" && !field.Anonymous {
+				k.add(at.child(name), value.FieldByIndex(field.Index))
 			}
 		}
 	case (t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice) && t.Elem().Kind() == reflect.Struct:
@@ -93,7 +93,7 @@ func realDefaults(t *testing.T) keyDefaults {
 		t.Fatal(err)
 	}
 	for _, own := range c.Sources[0].Checks.Own {
-		own.SQL, own.Command = "", nil
+		own.SQL, own.Command, own.Counter = "", nil, DefaultCounter()
 		defaults.add("sources.checks.NAME", reflect.ValueOf(own))
 	}
 	// The login applies this one, since only GSSAPI takes it.

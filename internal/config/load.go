@@ -54,6 +54,9 @@ func parse(data []byte) (*Config, error) {
 	if err := d.decode(root, reflect.ValueOf(c).Elem(), ""); err != nil {
 		return nil, err
 	}
+	for i := range c.Sources {
+		d.adaptOutage(key("sources").item(i), &c.Sources[i])
+	}
 	if wrong := c.validate(); wrong != nil {
 		return nil, &lineError{d.lineOf(wrong.key), wrong.message}
 	}

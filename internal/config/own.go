@@ -17,17 +17,19 @@ const MaxQuerySize = 64 << 10
 const maxOwnChecks = 50
 
 // fixedChecks appear in reports, and have no settings.
-var fixedChecks = []string{"coverage", "empty", "importer", "limits", "operator"}
+var fixedChecks = []string{"coverage", "importer", "limits", "operator"}
 
-// OwnCheck is a query or a command. No rows, or no output, is a pass.
+// OwnCheck is a query, a command or a Counter. Of the first two, no rows or no output is a pass.
 type OwnCheck struct {
 	Name    string   `yaml:"-"`
 	SQL     string   `yaml:"sql"`
 	Command []string `yaml:"command"`
-	// Timeout is for one attempt (default 1m for a query, 10m for a command). The hour has no verdict meanwhile.
+	// Timeout is for one attempt (default 1m, or 10m for a command). The hour has no verdict meanwhile.
 	Timeout time.Duration `yaml:"timeout"`
 	// Retries is how many attempts may follow one that erred.
 	Retries int `yaml:"retries"`
+	// Counter is zero for the other kinds.
+	Counter `yaml:",inline"`
 }
 
 // decodeOwnCheck reads a key under checks that is none of the tunable ones.
@@ -44,11 +46,15 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 		var on bool
 		switch {
 		case slices.ContainsFunc(tunable, func(t string) bool {
-			return t != "outage" && levenshtein.ComputeDistance(strings.ToLower(name.Value), t) <= 2
+			most := 2
+			if t == "outage" || t == "empty" { // Users may have named checks like these before they could be set.
+				most = 1
+			}
+			return levenshtein.ComputeDistance(strings.ToLower(name.Value), t) <= most
 		}):
 			return misspelt
 		case isNull(value) || value.Decode(&on) != nil || on:
-			return mismatch(value, at, "false, or keys with sql or command among them")
+			return mismatch(value, at, "false, or keys with sql, command or prometheus among them")
 		}
 		return nil
 	}
@@ -56,19 +62,23 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 	if err := d.eachPair(value, at, func(name, _ *yaml.Node) error { given[name.Value] = true; return nil }); err != nil {
 		return err
 	}
-	if !given["sql"] && !given["command"] && (given["warn"] || given["fail"] || given["min_records"]) {
+	isCounter := given["prometheus"] || given["query"]
+	if !isCounter && !given["sql"] && !given["command"] && (given["warn"] || given["fail"] || given["min_records"]) {
 		return misspelt
 	}
 	check := OwnCheck{Name: name.Value, Timeout: time.Minute, Retries: 2}
 	if given["command"] {
 		check.Timeout = 10 * time.Minute
 	}
+	if isCounter {
+		check.Counter = DefaultCounter()
+	}
 	err = d.decode(value, reflect.ValueOf(&check).Elem(), at)
 	into.Own = append(into.Own, check)
 	return err
 }
 
-// replacesOutage turns the built-in check off if the user has a query or a command of that name, as
+// replacesOutage turns the built-in check off if the user has a check of that name, as
 // configurations could before there was one.
 func (d *decoder) replacesOutage(name, value *yaml.Node, checks *Checks, at key) bool {
 	value, err := d.resolve(value)
@@ -76,7 +86,7 @@ func (d *decoder) replacesOutage(name, value *yaml.Node, checks *Checks, at key)
 		return false
 	}
 	_ = d.eachPair(value, at, func(name, _ *yaml.Node) error { // Decoding the value reports any error.
-		checks.Outage.Off = checks.Outage.Off || name.Value == "sql" || name.Value == "command"
+		checks.Outage.Off = checks.Outage.Off || slices.Contains([]string{"sql", "command", "prometheus"}, name.Value)
 		return nil
 	})
 	return checks.Outage.Off
@@ -85,10 +95,27 @@ func (d *decoder) replacesOutage(name, value *yaml.Node, checks *Checks, at key)
 func (v *validator) ownCheck(at key, c OwnCheck) {
 	v.name(at, c.Name)
 	hasSQL, hasCommand := strings.TrimSpace(c.SQL) != "", len(c.Command) > 0
-	v.require(hasSQL || hasCommand, at, "needs sql or command")
-	v.require(!hasSQL || !hasCommand, at, "takes sql or command, not both")
+	if !hasSQL && !hasCommand && c.Counter != (Counter{}) {
+		v.counter(at, c.Counter)
+	} else {
+		v.require(hasSQL || hasCommand, at, "needs sql, command or prometheus")
+		v.require(!hasSQL || !hasCommand, at, "takes sql or command, not both")
+		v.require(c.Counter == Counter{}, at, "has keys of a prometheus check beside sql or command; any row or line of output fails those")
+	}
 	v.require(len(c.SQL) <= MaxQuerySize, at.child("sql"), "is longer than %s", Bytes(MaxQuerySize))
 	v.arguments(at.child("command"), c.Command)
 	within(v, at.child("timeout"), c.Timeout, time.Millisecond, day)
 	within(v, at.child("retries"), c.Retries, 0, 10)
+}
+
+// adaptOutage lowers the default limit where a silence says less: of a source whose numbers cannot
+// prove it harmless, and of one whose hours may be empty.
+func (d *decoder) adaptOutage(at key, s *Source) {
+	switch _, given := d.lines[at.child("checks.outage.fail")]; {
+	case given:
+	case !s.Checks.Empty:
+		s.Checks.Outage.Fail = nil
+	case s.Fields.Sequence == "":
+		s.Checks.Outage.Fail = new(50.0)
+	}
 }

@@ -104,3 +104,6 @@ func DefaultSource(name string, topics ...string) Source {
 		Checks: defaultChecks(),
 	}
 }
+
+// ExpectsHosts reports whether a host that stops is waited for, and then called silent.
+func (s *Source) ExpectsHosts() bool { return s.Hosts != Ephemeral && s.Fields.Host != "" }

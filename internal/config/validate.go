@@ -120,18 +120,19 @@ func (v *validator) source(at key, s *Source) {
 	v.checks(at.child("checks"), s.Checks)
 }
 
-func (v *validator) checks(at key, c Checks) {
-	thresholds := func(name string, check any, most float64) {
-		for level, percent := range each[*float64](check) {
-			if percent != nil {
-				within(v, at.child(name+"."+level), *percent, 0, most)
-			}
+func (v *validator) thresholds(at key, check any, most float64) {
+	for level, percent := range each[*float64](check) {
+		if percent != nil {
+			within(v, at.child(level), *percent, 0, most)
 		}
 	}
+}
+
+func (v *validator) checks(at key, c Checks) {
 	for name, check := range each[Threshold](c) {
-		thresholds(name, check, 100)
+		v.thresholds(at.child(name), check, 100)
 	}
-	thresholds("drift", c.Drift, 100_000) // A rise can be more than 100%.
+	v.thresholds(at.child("drift"), c.Drift, 100_000) // A rise can be more than 100%.
 	within(v, at.child("drift.min_records"), c.Drift.MinRecords, 0, math.MaxInt)
 	v.require(len(c.Own) <= maxOwnChecks, at, "has more than %d checks of your own", maxOwnChecks)
 	for _, check := range c.Own {

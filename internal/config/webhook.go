@@ -1,12 +1,9 @@
 package config
 
 import (
-	"crypto/x509"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +17,6 @@ const (
 	secretPrefix  = "whsec_"
 	maxSecrets    = 4
 	minSecretSize = 16
-	maxHeaderSize = 16 << 10
 )
 
 // Webhook is a receiver of events.
@@ -61,7 +57,6 @@ func (w *Webhook) SinceTime() (time.Time, error) {
 	return h.Time(), err
 }
 
-// webhooks opens no file, and quotes no URL: it may hold a token.
 func (v *validator) webhooks(c *Config) {
 	v.require(len(c.Webhooks) <= maxWebhooks, "webhooks", "has more than %d items", maxWebhooks)
 	for i := 0; i < len(c.Webhooks) && v.first == nil; i++ {
@@ -76,68 +71,14 @@ func (v *validator) webhooks(c *Config) {
 		_, err = w.SinceTime()
 		v.require(err == nil, at.child("since"), "must be an hour such as 2026-03-01T14, not %.80q", w.Since)
 		within(v, at.child("timeout"), w.Timeout, time.Millisecond, 10*time.Minute)
-		for name, value := range each[string](*w) {
-			v.require(!strings.HasSuffix(name, "_file") || !pastedCredential.MatchString(value), at.child(name), "must be a file's name, not its content")
-		}
-
-		v.require(w.URL != "", at.child("url"), "is required")
-		u, err := url.Parse(w.URL)
-		valid := err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && !strings.Contains(w.URL, " ")
-		v.require(valid, at.child("url"), "must be http://HOST/… or https://HOST/…, with spaces and other special characters percent-encoded")
-		if valid {
-			_, _, portFits := splitAddress(":" + u.Port())
-			v.require(u.Port() == "" || portFits, at.child("url"), "has a port above 65535")
-			v.require(!strings.Contains(w.URL, "${"), at.child("url"), "must be written out: ${...} is not expanded")
-			v.require(u.Scheme == "https" || w.CAFile == "", at.child("ca_file"), "needs an https URL")
-			v.require(u.User == nil || w.AuthorizationFile == "", at.child("authorization_file"), "cannot be used with a user in the URL")
-		}
+		v.fileName(at.child("secret_file"), w.SecretFile)
+		v.endpoint(at, "url", w.URL, w.AuthorizationFile, w.CAFile)
 	}
 }
 
-var (
-	pastedCredential = regexp.MustCompile(`^` + secretPrefix + `|^(?i:bearer|basic) |-----BEGIN`)
-	authorization    = regexp.MustCompile(`^(?i:authorization: *)?([\w-]+ [ -~]+)$`)
-)
-
-// WebhookCredentials is what a webhook's files hold. A field is zero if its file is not set.
-type WebhookCredentials struct {
-	Keys          [][]byte
-	Authorization string
-	Authorities   *x509.CertPool
-}
-
-// Credentials reads the files as they are now. Its errors quote nothing from them.
-func (w *Webhook) Credentials() (c WebhookCredentials, err error) {
-	read := func(key, file string, parse func(text string) error) {
-		if file == "" || err != nil {
-			return
-		}
-		var text []byte
-		if text, err = ReadCredential("webhook "+w.Name+": "+key, file); err == nil {
-			if err = parse(strings.TrimSpace(string(text))); err != nil {
-				err = fmt.Errorf("webhook %s: %s: %s %w", w.Name, key, file, err)
-			}
-		}
-	}
-	read("secret_file", w.SecretFile, func(text string) (err error) {
-		c.Keys, err = parseSecrets(text)
-		return err
-	})
-	read("authorization_file", w.AuthorizationFile, func(text string) error {
-		match := authorization.FindStringSubmatch(text)
-		if match == nil || len(text) > maxHeaderSize {
-			return fmt.Errorf(`must be one line of up to %s, such as "Bearer TOKEN"`, Bytes(maxHeaderSize))
-		}
-		c.Authorization = match[1]
-		return nil
-	})
-	read("ca_file", w.CAFile, func(text string) error {
-		if c.Authorities = x509.NewCertPool(); !c.Authorities.AppendCertsFromPEM([]byte(text)) {
-			return errors.New("holds no PEM certificate")
-		}
-		return nil
-	})
-	return c, err
+// Credentials reads the webhook's files as they are now.
+func (w *Webhook) Credentials() (Credentials, error) {
+	return readCredentials("webhook "+w.Name, w.SecretFile, w.AuthorizationFile, w.CAFile)
 }
 
 // parseSecrets splits at the prefix, not at line ends, since base64 tools wrap their output.

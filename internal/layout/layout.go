@@ -129,6 +129,11 @@ func (s Source) Gaps(h hour.Hour) string {
 	return fmt.Sprintf("%s/%s/%s.json", s.own("gaps"), Day(h), h)
 }
 
+// Counted keeps the answer that a prometheus check got for an hour.
+func (s Source) Counted(check string, h hour.Hour) string {
+	return s.own("counted/" + check + "/" + Day(h) + "/" + h.String() + ".json")
+}
+
 // History holds the figures that were imported for hours from before the source began.
 func (s Source) History() string { return s.own("history.json") }
 

@@ -50,6 +50,9 @@ func (s *Scanner) Hints() (hints []string) {
 	} else if found.time.lacking() {
 		hint("the records have the key %q, but its values cannot be read as times: set fields.time to another key, or write times such as 2026-03-01T14:10:00Z", f.Time)
 	}
+	if s.ignoresNumbers {
+		return hints
+	}
 	if f.Host != "" && found.host.lacking() {
 		hint("the records have no host name in %q: set fields.host to the key that holds it, or to null if there is none", f.Host)
 	}
@@ -60,6 +63,9 @@ func (s *Scanner) Hints() (hints []string) {
 	}
 	return hints
 }
+
+// IgnoreNumbers leaves out the hints about hosts and sequence numbers.
+func (s *Scanner) IgnoreNumbers() { s.ignoresNumbers = true }
 
 // Binary reports whether every recent message was Avro, Protobuf or the like.
 func (s *Scanner) Binary() bool {

@@ -37,6 +37,7 @@ type Scanner struct {
 	host, process, method []byte // Room to unescape each.
 	lastTime              timeMemo
 	found                 findings
+	ignoresNumbers        bool
 }
 
 const (

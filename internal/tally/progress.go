@@ -70,7 +70,7 @@ func (t *Tally) Urgent() bool { return t.urgent }
 
 // Report describes what is not committed. The caller adds where that is in Kafka.
 func (t *Tally) Report(now time.Time) *wire.Report {
-	r := &wire.Report{Progress: t.progress(now), Uncommitted: map[hour.Hour]int64{}, Preview: t.preview}
+	r := &wire.Report{Progress: t.progress(now), Uncommitted: map[hour.Hour]int64{}, Preview: t.preview, Hints: t.scanner.Hints()}
 	for _, s := range t.segments {
 		r.Uncommitted[s.Hour] += s.File.Records
 	}

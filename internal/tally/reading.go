@@ -15,9 +15,6 @@ func (t *Tally) ReadAs(reading wire.Reading, first config.Format, in hour.Hour) 
 	t.reading, t.landedIn, t.scanner = reading, &in, scan.New(reading.Of(first), reading.Rules)
 }
 
-// Hints says what all the recent messages lacked, and which setting would mend that.
-func (t *Tally) Hints() []string { return t.scanner.Hints() }
-
 // secondOf settles a time that the clocks showed twice.
 func (t *Tally) secondOf(m scan.Moment, sent, now time.Time) int64 {
 	switch {

@@ -73,9 +73,13 @@ type segment struct {
 // New returns an empty Tally. Time is the partition's at its last commit, or 0. With whole, the
 // input may come in any order, and no hour closes before its end.
 func New(source *config.Source, time int64, whole bool) *Tally {
+	scanner := scan.New(source.Format(), wire.Rules)
+	if source.Checks.Loss.Off && source.Checks.Incomplete.Off { // The user knows that there are none.
+		scanner.IgnoreNumbers()
+	}
 	return &Tally{
 		source: source, whole: whole, committed: time,
-		scanner:  scan.New(source.Format(), wire.Rules),
+		scanner:  scanner,
 		tooLarge: fmt.Errorf("larger than limits.record_size, %d bytes", source.Limits.RecordSize),
 		reading:  wire.ReadingOf(source),
 		hosts:    hosts{byName: map[string]*host{}, limit: source.Limits.Hosts},

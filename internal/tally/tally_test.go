@@ -102,7 +102,7 @@ func TestOddRecordsLand(t *testing.T) {
 	}{
 		`"sequence":18446744073709551615`:       {number: math.MaxUint64},
 		`"sequence":"9007199254740993"`:         {number: 1<<53 + 1},
-		`"sequence":1.0`:                        {unusable: 1},
+		`"sequence":1.5`:                        {unusable: 1},
 		`"sequence":0,"http_method":"<BADREQ>"`: {unusable: 1, badRequests: 1},
 		`"sequence":5,"http_method":"<BADREQ>"`: {number: 5, badRequests: 1},
 		"\"sequence\":5,\"uri\":\"\xff\"":       {number: 5},

@@ -78,6 +78,8 @@ type Report struct {
 	Idle time.Duration `json:"idle_ns"`
 	// Uncommitted counts the messages of each hour.
 	Uncommitted map[hour.Hour]int64 `json:"uncommitted,omitempty"`
+	// Hints says what all the partition's recent messages lacked, and which setting would mend that.
+	Hints []string `json:"hints,omitempty"`
 	// Preview holds each host's records from the start of an hour to its first one past the grace,
 	// as far as no earlier report did. They show that the host has left the hour before, and
 	// whether numbers are missing at the edge, without waiting for the next commit.

@@ -1,7 +1,9 @@
 package wire
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,12 +48,16 @@ type Manifest struct {
 
 // Findings is what the checks need besides Stats.
 type Findings struct {
-	// Unusable counts the rows that lack a time, a number or both.
+	// Unnumbered says that fields.sequence was null, so that any numbers were ignored.
+	Unnumbered bool `json:"unnumbered,omitempty"`
+	// Unusable counts the rows that lack a time, or a number that they should have.
 	Unusable int64 `json:"unusable"`
 	// Unmeasured counts the rows that landed but are in no figure, because a limit was reached.
 	Unmeasured int64 `json:"unmeasured"`
 	// Strangers counts the hosts of which one record is known, in this hour.
 	Strangers int64 `json:"strangers,omitempty"`
+	// NewHosts counts the hosts that were first seen in this hour.
+	NewHosts int64 `json:"new_hosts,omitempty"`
 	// Followed counts the messages, malformed ones too, that were left for another importer to land.
 	Followed int64 `json:"followed,omitempty"`
 	// Breaks says in words which offsets the hour may lack or repeat.
@@ -76,7 +82,7 @@ type Findings struct {
 	// counter numbered them, so that their gaps mean nothing.
 	Nameless       int64 `json:"nameless,omitempty"`
 	SeveralSenders bool  `json:"several_senders,omitempty"`
-	// Outage is nil if too few records have a time and a number to measure it.
+	// Outage is nil if too few records have a time, and any number that they should have, to measure it.
 	Outage *Outage `json:"outage,omitempty"`
 	// Losers are the hosts that miss the most, the worst first.
 	Losers []HostCount `json:"losers,omitempty"`
@@ -120,6 +126,16 @@ type Outage struct {
 type HostCount struct {
 	Host  string `json:"host"`
 	Count int64  `json:"count"`
+}
+
+// MostOf returns the few hosts with the largest counts.
+func MostOf(counts map[string]int64) []HostCount {
+	var hosts []HostCount
+	for name, count := range counts {
+		hosts = append(hosts, HostCount{Host: name, Count: count})
+	}
+	slices.SortFunc(hosts, func(a, b HostCount) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Host, b.Host)) })
+	return hosts[:min(len(hosts), 3)]
 }
 
 // Cause says why a revision was made.

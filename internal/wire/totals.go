@@ -17,3 +17,12 @@ func AddRow(t *event.Stats, r stats.Row) {
 	t.CountIncomplete += r.CountIncomplete
 	t.CountUnique += r.CountUnique
 }
+
+// WithoutNumbers returns a row of a source that is not numbered. The classic formulas would call each of
+// its records a duplicate, and lost.
+func WithoutNumbers(r stats.Row) stats.Row {
+	return stats.Row{
+		Host: r.Host, Process: r.Process, CountActual: r.CountActual, CountUnique: r.CountActual, CountNullSequence: r.CountActual,
+		CountBadRequests: r.CountBadRequests, CountIncomplete: r.CountIncomplete, CountUnusable: r.CountIncomplete,
+	}
+}

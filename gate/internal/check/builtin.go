@@ -17,7 +17,11 @@ import (
 
 // BuiltIn runs the checks that need no query, and leaves out those that are turned off.
 func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Check {
-	results := []event.Check{empty(m), Coverage(source, m)}
+	var results []event.Check
+	if source.Checks.Empty {
+		results = append(results, empty(m))
+	}
+	results = append(results, Coverage(source, m))
 	if m.Findings.Followed > 0 {
 		results = append(results, importer(m))
 	}
@@ -28,6 +32,8 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 	noRecords, noNumbers := "", ""
 	if m.Stats.CountActual == 0 {
 		noRecords = "the hour has no records to measure"
+	} else if m.Findings.Unnumbered {
+		noNumbers = "not measured: the records are not numbered (fields.sequence is null)"
 	} else if m.Stats.CountNullSequence == m.Stats.CountActual {
 		noNumbers = "no record has a number"
 	}
@@ -42,8 +48,8 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 		{"incomplete", source.Checks.Incomplete, incomplete, noRecords},
 		{"bad_requests", source.Checks.BadRequests, badRequests, noRecords},
 		{"duplicates", source.Checks.Duplicates, duplicates, cmp.Or(noRecords, noNumbers)},
-		{"silent_hosts", source.Checks.SilentHosts, silentHosts, cmp.Or(noRecords, noNames(m))},
-		{"outage", source.Checks.Outage, outage, cmp.Or(noRecords, noOutage(m))},
+		{"silent_hosts", source.Checks.SilentHosts, silentHosts, cmp.Or(noRecords, noNames(source, m))},
+		{"outage", source.Checks.Outage, outage, noOutage(m, noRecords)},
 	} {
 		if c.threshold.Off {
 			continue
@@ -125,15 +131,23 @@ func loss(m *wire.Manifest) (float64, string) {
 
 func incomplete(m *wire.Manifest) (float64, string) {
 	unusable, malformed, elsewhere := m.Findings.Unusable, m.Stats.CountMalformed, m.Findings.Elsewhere
+	needed, lacking := "a time and a number", "time or number"
+	if m.Findings.Unnumbered {
+		needed, lacking = "a time", "time"
+	}
 	if unusable+malformed+elsewhere == 0 {
-		return 0, "every record has a time and a number"
+		return 0, "every record has " + needed
 	}
 	percent := arith.Percent(unusable+malformed+elsewhere, m.Stats.CountActual+malformed+elsewhere)
-	message := fmt.Sprintf("%s with no usable time or number, ", words.Count(unusable, "record"))
+	message := fmt.Sprintf("%s with no usable %s, ", words.Count(unusable, "record"), lacking)
 	if elsewhere > 0 {
 		message += fmt.Sprintf("%s of this hour that landed in another for want of a usable time, ", words.Number(elsewhere))
 	}
-	return percent, fmt.Sprintf("%sand %s in quarantine (%s)", message, words.Count(malformed, "malformed message"), words.Percent(percent))
+	message = fmt.Sprintf("%sand %s in quarantine (%s)", message, words.Count(malformed, "malformed message"), words.Percent(percent))
+	if s := m.Stats; !m.Findings.Unnumbered && s.CountActual > 0 && s.CountNullSequence == s.CountActual {
+		message += "; if the records are not numbered, set fields.sequence: null"
+	}
+	return percent, message
 }
 
 func outage(m *wire.Manifest) (float64, string) {
@@ -146,15 +160,20 @@ func outage(m *wire.Manifest) (float64, string) {
 		time.Duration(o.Seconds)*time.Second, words.Percent(percent), o.From.Format(time.TimeOnly), o.To.Format(time.TimeOnly))
 }
 
-func noOutage(m *wire.Manifest) string {
+func noOutage(m *wire.Manifest, noRecords string) string {
 	if m.Findings.Outage == nil {
-		return "too few records have a time and a number to show when the source was silent"
+		return cmp.Or(noRecords, "too few records have a time and a number to show when the source was silent")
 	}
 	return ""
 }
 
-func noNames(m *wire.Manifest) string {
-	if m.Findings.Nameless > 0 && m.Stats.Hosts == 1 {
+func noNames(source *config.Source, m *wire.Manifest) string {
+	switch {
+	case source.Fields.Host == "":
+		return "not measured: the records name no host (fields.host is null)"
+	case source.Hosts == config.Ephemeral:
+		return "not measured: hosts come and go (hosts is ephemeral)"
+	case m.Findings.Nameless > 0 && m.Stats.Hosts == 1:
 		return "no record names its host"
 	}
 	return ""
@@ -179,6 +198,9 @@ func duplicates(m *wire.Manifest) (float64, string) {
 	return share(m.Stats.CountActual-m.Stats.CountUnique, m.Stats.CountUnique, "duplicate")
 }
 
+// manyHosts is how many must both stop and start in an hour to look like pods.
+const manyHosts = 10
+
 func silentHosts(m *wire.Manifest) (float64, string) {
 	found := m.Findings
 	if found.SilentCount == 0 {
@@ -191,9 +213,13 @@ func silentHosts(m *wire.Manifest) (float64, string) {
 	if more := found.SilentCount - len(names); more > 0 {
 		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))
 	}
+	hint := ""
+	if found.SilentCount >= manyHosts && found.NewHosts >= manyHosts {
+		hint = fmt.Sprintf("; %s are new, so if hosts come and go, as pods do, set hosts: ephemeral", words.Number(found.NewHosts))
+	}
 	const least = 1e-8 // A host whose share is not known is silent all the same.
-	return max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s",
-		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", "))
+	return max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s%s",
+		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", "), hint)
 }
 
 func share(part, whole int64, noun string) (float64, string) {

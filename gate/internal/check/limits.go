@@ -20,17 +20,25 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 	report := func(status event.Status, value int64, format string, args ...any) *event.Check {
 		return &event.Check{Name: "limits", Status: status, Value: float64(value), Message: fmt.Sprintf(format, args...)}
 	}
+	strangers := found.Strangers > MaxStrangers && found.Strangers > s.CountActual/100
 	nameless := found.Nameless > s.CountActual/100
 	switch {
 	case found.Unmeasured > 0:
 		return report(event.Fail, found.Unmeasured,
 			"%s landed but are in no figure: the hour has more than limits.hosts (%s) hosts and process ids, or numbers too scattered to keep",
 			words.Count(found.Unmeasured, "record"), words.Number(int64(source.Limits.Hosts))), unmeasured
-	case found.Strangers > MaxStrangers && found.Strangers > s.CountActual/100:
+	case found.Unnumbered:
+		return nil, ""
+	case strangers && source.Hosts == config.Ephemeral:
+		return report(event.Warn, found.Strangers, "%s have one record each, so their numbers cannot show loss", words.Count(found.Strangers, "host")), unmeasured
+	case strangers:
 		return report(event.Fail, found.Strangers,
 			"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(found.Strangers, "host")), unmeasured
 	case source.Checks.Loss.Off:
 		return nil, ""
+	case nameless && found.SeveralSenders && source.Fields.Host == "":
+		return report(event.Fail, found.Nameless,
+			"fields.host is null, but more than one sender numbered the records, so loss cannot be measured: name the key that holds the host, or set fields.sequence: null"), unmeasured
 	case nameless && found.SeveralSenders:
 		return report(event.Fail, found.Nameless,
 			"%s have no %q key, and more than one sender numbered them, so loss cannot be measured: fields.host must name the key that holds the host",
@@ -45,9 +53,9 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 			return nil, why // That check says so.
 		}
 		return report(event.Warn, found.Unusable,
-			"%s have no usable %q or %q key, so loss cannot be measured: correct fields, or set checks.loss to false if they are not numbered",
+			"%s have no usable %q or %q key, so loss cannot be measured: correct fields, or set fields.sequence: null if they are not numbered",
 			words.Count(found.Unusable, "record"), source.Fields.Time, source.Fields.Sequence), why
-	case nameless:
+	case nameless && source.Fields.Host != "":
 		return report(event.Warn, found.Nameless,
 			"%s have no %q key, and are taken to come from one sender: fields.host should name the key that holds the host",
 			words.Count(found.Nameless, "record"), source.Fields.Host), ""

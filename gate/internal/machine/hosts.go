@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/gate/internal/check"
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
@@ -94,6 +95,9 @@ func (m *Machine) forgetLeastHosts() {
 		return
 	}
 	names := slices.SortedFunc(maps.Keys(hosts), func(a, b string) int {
+		if !m.Source.ExpectsHosts() {
+			return cmp.Or(cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
+		}
 		return cmp.Or(cmp.Compare(hosts[b].Usual, hosts[a].Usual), cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
 	})
 	for _, name := range names[m.Source.Limits.Hosts:] {
@@ -110,9 +114,15 @@ func (m *Machine) forgetFlood(h hour.Hour, found wire.Findings) {
 	})
 }
 
-// pruneHosts keeps each host's last stretch, so that one that stays silent stays known.
+// ephemeralMemory is for how many hours an ephemeral host is remembered after its last record. If it comes
+// back within them, what it lost meanwhile is counted.
+const ephemeralMemory = 24
+
+// pruneHosts keeps each fixed host's last stretch, so that one that stays silent stays known.
 func (m *Machine) pruneHosts() {
-	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool { return o.Stranger && !m.Keeps(o.lastHour()) })
+	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool {
+		return o.Stranger && !m.Keeps(o.lastHour()) || m.Source.Hosts == config.Ephemeral && o.lastHour() < m.state.Next-ephemeralMemory
+	})
 	maps.DeleteFunc(m.state.Deferred, func(h hour.Hour, _ *Book) bool { return !m.Keeps(h) })
 	for _, o := range m.state.Hosts {
 		for len(o.Present) > 1 && !m.Keeps(o.Present[0][1]) {

@@ -28,16 +28,13 @@ type pause struct{ from, to int64 }
 type numbering []stats.Minute
 
 // outage measures the times at which the whole source sent nothing, and its numbers do not show that
-// there was nothing to send. It returns nil if most of the hour's records lack a time or a number.
+// there was nothing to send. It returns nil if the hour's statistics cannot show when its records came.
 func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
-	if 2*s.findings.Unusable >= s.totals.CountActual {
-		return nil, nil
-	}
 	book, err := m.books.read(h)
-	if err != nil {
+	if err != nil || !m.showsPauses(s, &book.Sets) {
 		return nil, err
 	}
-	found, pauses := &wire.Outage{}, pausesIn(h, &book.Sets)
+	found, pauses := &wire.Outage{}, pausesIn(h, m.minutesOf(&book.Sets))
 	if len(pauses) == 0 {
 		return found, nil
 	}
@@ -91,13 +88,38 @@ func rateAtStart(h hour.Hour, all []numbering, before *wire.Manifest) float64 {
 	return max(before.Findings.Outage.RateBefore, unaccounted(all, lastHour)/3600)
 }
 
-func pausesIn(h hour.Hour, sets *stats.Sets) (pauses []pause) {
-	var busy [60]pause
-	for name := range sets.Hosts() {
-		for minute := range sets.Minutes(name) {
-			b := &busy[(minute.From-h.Start())/60]
-			b.from, b.to = min(cmp.Or(b.from, minute.From), minute.From), max(b.to, minute.To)
+func (m *Machine) showsPauses(s *survey, sets *stats.Sets) bool {
+	if s.totals.CountActual == 0 {
+		return !m.Source.Checks.Empty // Otherwise that check tells of it.
+	}
+	if s.findings.Unnumbered { // The first release kept no minutes for records without a number.
+		var placed int64
+		for _, minute := range m.minutesOf(sets) {
+			placed += minute.Count
 		}
+		if 100*placed < 99*(s.totals.CountActual-s.totals.CountIncomplete) {
+			return false
+		}
+	}
+	return 2*s.findings.Unusable < s.totals.CountActual
+}
+
+// minutesOf returns those of every host, in no order. Records without a number count only if none should have one.
+func (m *Machine) minutesOf(sets *stats.Sets) (minutes []stats.Minute) {
+	for name := range sets.Hosts() {
+		minutes = slices.AppendSeq(minutes, sets.Minutes(name))
+	}
+	if m.Source.Fields.Sequence == "" {
+		minutes = slices.AppendSeq(minutes, sets.UnnumberedMinutes())
+	}
+	return minutes
+}
+
+func pausesIn(h hour.Hour, minutes []stats.Minute) (pauses []pause) {
+	var busy [60]pause
+	for _, minute := range minutes {
+		b := &busy[(minute.From-h.Start())/60]
+		b.from, b.to = min(cmp.Or(b.from, minute.From), minute.From), max(b.to, minute.To)
 	}
 	last := h.Start()
 	for _, b := range append(busy[:], pause{from: h.End()}) {
@@ -132,6 +154,9 @@ func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbe
 	if err != nil {
 		return nil, err
 	}
+	if m.Source.Fields.Sequence == "" {
+		return m.wholeSource(h, book, other)
+	}
 	names := maps.Collect(book.Sets.Hosts())
 	maps.Insert(names, other.Sets.Hosts())
 	for _, name := range slices.Sorted(maps.Keys(names)) {
@@ -151,6 +176,23 @@ func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbe
 		m.books.trim()
 	}
 	return all, nil
+}
+
+// wholeSource takes all the records around an hour for one host's, whose numbers prove nothing.
+func (m *Machine) wholeSource(h hour.Hour, book, before *Book) ([]numbering, error) {
+	after, err := m.contextBook(h + 1)
+	if err != nil {
+		return nil, err
+	}
+	byIndex := map[int64]stats.Minute{}
+	for _, minute := range slices.Concat(m.minutesOf(&before.Sets), m.minutesOf(&book.Sets), m.minutesOf(&after.Sets)) {
+		all := byIndex[minute.From/60]
+		byIndex[minute.From/60] = stats.Minute{From: min(cmp.Or(all.From, minute.From), minute.From), To: max(all.To, minute.To), Count: all.Count + minute.Count}
+	}
+	if len(byIndex) == 0 {
+		return nil, nil
+	}
+	return []numbering{oneOfEachMinute(slices.Collect(maps.Values(byIndex)))}, nil
 }
 
 // oneOfEachMinute keeps the fuller of a minute that was both previewed and committed.
@@ -231,6 +273,11 @@ type weekBefore struct {
 // lastWeek returns nil unless that hour is known, and lacked few of its records.
 func (m *Machine) lastWeek(h hour.Hour) (*weekBefore, error) {
 	manifest, row, err := m.baseline(h - hour.Week)
+	if row == nil && err == nil && !m.Source.Checks.Empty {
+		if manifest, err = m.world.Manifest(h - hour.Week); isGood(manifest) && manifest.Stats.CountActual == 0 {
+			row = &manifest.Stats
+		}
+	}
 	if row == nil {
 		return nil, err
 	}

@@ -100,7 +100,7 @@ func (m *Machine) waitsForHosts(h hour.Hour, sourceTime int64) (waits []string, 
 	}
 	if holes, deadline, byHost := s.holesAfter(sourceTime); holes > m.tolerated(s) {
 		waits = append(waits, fmt.Sprintf("%s missing, more than the %d tolerated (%s); they are waited for until the source's time is %s",
-			words.Count(holes, "number"), m.tolerated(s), words.Hosts(worst(byHost)), words.Second(deadline)))
+			words.Count(holes, "number"), m.tolerated(s), words.Hosts(wire.MostOf(byHost)), words.Second(deadline)))
 	}
 	if n := m.uncommitted(h); n > m.tolerated(s) && sourceTime < h.End()+m.maxWait() {
 		waits = append(waits, fmt.Sprintf("%s of the hour came late and await a commit", words.Count(n, "record")))

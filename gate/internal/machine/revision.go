@@ -162,9 +162,12 @@ func (m *Machine) revise(plan *Plan, h hour.Hour, previous *wire.Manifest, s *su
 	}
 	m.noteSilence(next, s, sourceTime)
 	if book.Rebuilt {
-		keepSilentHosts(next, previous, book)
-		// No file keeps that a time was ahead of the wall clock when it was read.
-		found.Unusable = max(found.Unusable, min(was.Unusable, next.Stats.CountActual))
+		if m.Source.ExpectsHosts() {
+			keepSilentHosts(next, previous, book)
+		}
+		if was.Unnumbered == found.Unnumbered { // No file keeps that a time was ahead of the wall clock when it was read.
+			found.Unusable = max(found.Unusable, min(was.Unusable, next.Stats.CountActual))
+		}
 	}
 
 	plan.Publish = &Publication{Manifest: next, Figures: &s.Figures}

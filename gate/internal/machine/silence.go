@@ -18,6 +18,9 @@ type absentee struct {
 // absentees returns the hosts that had records in an hour or the one before, and not since. It
 // leaves out a flood of strangers.
 func (m *Machine) absentees(h hour.Hour) []absentee {
+	if !m.Source.ExpectsHosts() {
+		return nil
+	}
 	var found []absentee
 	for name, o := range m.state.Hosts {
 		if o.Latest != 0 && o.Latest < m.mark(h) && (o.in(h) || o.in(h-1)) {
@@ -38,6 +41,9 @@ func (m *Machine) givenUpAt(wentMissing int64, h hour.Hour) int64 {
 
 // silentHosts returns the known hosts that have no record in an hour, or stopped before its end.
 func (m *Machine) silentHosts(h hour.Hour, sourceTime int64) []string {
+	if !m.Source.ExpectsHosts() {
+		return nil
+	}
 	var silent []string
 	awaited := map[string]bool{}
 	for _, a := range m.absentees(h) {

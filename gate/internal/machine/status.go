@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -43,7 +44,7 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 		}
 		s.Partitions = append(s.Partitions, ps)
 	}
-	s.Problems = slices.Concat(s.Problems, firstFew(unreported, "partition"), m.owing())
+	s.Problems = slices.Concat(s.Problems, firstFew(unreported, "partition"), m.owing(), m.hints())
 	if m.unread > 0 && !m.writtenAt.IsZero() && now.Sub(m.writtenAt) > time.Minute {
 		s.Problems = append(s.Problems, fmt.Sprintf("the gate is behind: it has read %s up to what was written at %s, and has %s to go",
 			m.Names.CommitsTopic(), words.Second(m.writtenAt.Unix()), words.Count(m.unread, "offset")))
@@ -70,6 +71,21 @@ func (m *Machine) Status(now time.Time) (*wire.Status, error) {
 		}
 	}
 	return s, err
+}
+
+// hints says what a topic's recent messages all lack. One odd partition does not mean a wrong setting.
+func (m *Machine) hints() (problems []string) {
+	for _, p := range m.state.Partitions {
+		for _, hint := range cmp.Or(p.Report, &wire.Report{}).Hints {
+			problem := "in topic " + p.Topic + ", " + hint
+			if !slices.Contains(problems, problem) && !slices.ContainsFunc(m.state.Partitions, func(o *partition) bool {
+				return o.Topic == p.Topic && o.Report != nil && !m.isQuiet(o) && o.Report.Time != 0 && !slices.Contains(o.Report.Hints, hint)
+			}) {
+				problems = append(problems, problem)
+			}
+		}
+	}
+	return firstFew(problems, "topic")
 }
 
 // owing names the partitions that hours have closed without.

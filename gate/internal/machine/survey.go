@@ -48,14 +48,15 @@ func (m *Machine) survey(h hour.Hour) (*survey, error) {
 		return nil, err
 	}
 	s := &survey{holes: map[string]*holes{}}
-	s.findings.Nameless = numberedRows(&book.Sets, "")
-	s.findings.SeveralSenders = hasSeveralSenders(&book.Sets)
+	if s.findings.Unnumbered = m.Source.Fields.Sequence == ""; !s.findings.Unnumbered {
+		s.findings.Nameless, s.findings.SeveralSenders = numberedRows(&book.Sets, ""), hasSeveralSenders(&book.Sets)
+	}
 	for _, name := range names {
 		around, err := m.context(name, h, known[name])
 		if err != nil {
 			return nil, err
 		}
-		meaningless := name == "" && s.findings.SeveralSenders
+		meaningless := s.findings.Unnumbered || name == "" && s.findings.SeveralSenders
 		rows := stats.Measure(name, h.Start(), &book.Sets, around, func(g stats.Gap) {
 			if meaningless {
 				return
@@ -68,15 +69,21 @@ func (m *Machine) survey(h hour.Hour) (*survey, error) {
 			}
 		})
 		for _, r := range rows {
-			if meaningless {
+			if s.findings.Unnumbered {
+				r = wire.WithoutNumbers(r)
+			} else if meaningless {
 				r.CountMissing, r.PercentMissing, r.CountRestarts = 0, 0, 0
 			}
 			if s.findings.Elsewhere += r.CountElsewhere; r.CountActual > 0 || r.CountMissing > 0 {
 				s.Rows = append(s.Rows, r)
 			}
 		}
-		if o := m.state.Hosts[name]; (o == nil || o.Stranger) && book.Sets.RowsOf(name) == 1 {
+		o := m.state.Hosts[name]
+		if (o == nil || o.Stranger) && book.Sets.RowsOf(name) == 1 {
 			s.findings.Strangers++
+		}
+		if o != nil && o.Present[0][0] == h && m.state.Began != nil && h > *m.state.Began {
+			s.findings.NewHosts++
 		}
 		m.books.trim()
 	}
@@ -160,19 +167,7 @@ func (s *survey) sum(book *Book) {
 	t.PercentLost = arith.Percent(t.CountLost, t.CountExpected)
 	t.PercentMissing = arith.Percent(t.CountMissing, t.CountUnique+t.CountMissing)
 	t.CountMalformed, t.Hosts = book.Malformed, int64(len(present))
-	s.findings.Losers = worst(missing)
-}
-
-// worst returns the few hosts with the largest counts.
-func worst(counts map[string]int64) []wire.HostCount {
-	var hosts []wire.HostCount
-	for name, count := range counts {
-		hosts = append(hosts, wire.HostCount{Host: name, Count: count})
-	}
-	slices.SortFunc(hosts, func(a, b wire.HostCount) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Host, b.Host))
-	})
-	return hosts[:min(len(hosts), 3)]
+	s.findings.Losers = wire.MostOf(missing)
 }
 
 // holesAfter returns how many missing numbers are still waited for at a time of the source.

@@ -1,4 +1,4 @@
-// Package own runs the user's own checks, each attempt in a child process.
+// Package own runs the user's own checks, each attempt of a query or a command in a child process.
 package own
 
 import (
@@ -40,9 +40,9 @@ func Run(ctx context.Context, env *role.Env, m *wire.Manifest) (results []event.
 
 func run(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest) event.Check {
 	for attempt, backoff := 1, firstBackoff; ; attempt, backoff = attempt+1, min(2*backoff, maxBackoff) {
-		found, err := try(ctx, env, c, m)
+		result, err := try(ctx, env, c, m)
 		if err == nil {
-			return found.result(c.Name)
+			return result
 		}
 		if attempt > c.Retries || ctx.Err() != nil {
 			message := "no result after " + words.Count(int64(attempt), "attempt") + ": " + err.Error()
@@ -57,11 +57,18 @@ func run(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest
 	}
 }
 
-func try(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest) (finding, error) {
-	if len(c.Command) > 0 {
-		return runCommand(ctx, c, m)
+func try(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest) (event.Check, error) {
+	var found finding
+	var err error
+	switch {
+	case c.Prometheus != "":
+		return runCounter(ctx, env, c, m)
+	case len(c.Command) > 0:
+		found, err = runCommand(ctx, c, m)
+	default:
+		found, err = runQuery(ctx, env, c, m)
 	}
-	return runQuery(ctx, env, c, m)
+	return found.result(c.Name), err
 }
 
 func (f finding) result(name string) event.Check {

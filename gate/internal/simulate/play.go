@@ -38,6 +38,7 @@ type playback struct {
 
 	gate      declarations
 	watermark *watermark
+	counters  counters
 }
 
 func play(w *world, source *config.Source, records []record) (*playback, error) {
@@ -47,6 +48,9 @@ func play(w *world, source *config.Source, records []record) (*playback, error) 
 		watermark:  newWatermark(source.Readiness, w.partitions),
 	}
 	p.deployment.Gate.AfterPlan = p.notePlan
+	if w.scrapeEvery > 0 {
+		p.counters = counters{check: source.Checks.Own[0], samples: w.scrape(records), pending: map[hour.Hour]*machine.Publication{}}
+	}
 	var junk *mock.Partition
 	if w.junkEvery > 0 {
 		junk = p.deployment.AddPartition()
@@ -66,6 +70,7 @@ func play(w *world, source *config.Source, records []record) (*playback, error) 
 		}
 		p.now += tick
 		p.applyOutages()
+		p.counters.answer(p.deployment.Gate.Machine, p.now)
 		if err := p.deployment.Advance(tick * time.Second); err != nil {
 			return nil, err
 		}
@@ -118,6 +123,10 @@ func (p *playback) notePlan(plan *machine.Plan) error {
 		return nil
 	}
 	m := plan.Publish.Manifest
+	if m.Verdict() == event.Pending {
+		p.counters.pending[m.Hour] = plan.Publish
+		return nil
+	}
 	if h := m.Hour - hour.OfUnix(origin.Unix()); h >= 0 && h < judgedHours {
 		ends := make([]int64, len(p.deployment.Partitions))
 		for _, f := range m.Files {

@@ -114,6 +114,9 @@ func simulate(s scenario, seed uint64) (*result, error) {
 	for _, apply := range s.faults {
 		apply(w)
 	}
+	if w.scrapeEvery > 0 {
+		source.Checks.Own = []config.OwnCheck{counterCheck(&source)}
+	}
 	records := w.records()
 	p, err := play(w, &source, records)
 	if err != nil {

@@ -21,6 +21,9 @@ func TestTargets(t *testing.T) {
 			if gate.undeclared > 0 || gate.falseOutages > 0 || !s.excused && (gate.early > 0 || gate.worstMiss > closeCall) {
 				t.Errorf("mistakes:\n%s", strings.Join(gate.mistakes, "\n"))
 			}
+			if strings.Contains(s.name, "with a counter") && (gate.lossy == 0 || gate.worstMiss > 1) {
+				t.Errorf("%d lossy hours, and these mistakes:\n%s", gate.lossy, strings.Join(gate.mistakes, "\n"))
+			}
 			if delay := gate.medianDelay(); len(s.faults) == 0 && delay >= 60 {
 				t.Errorf("the median delay is %d s", delay)
 			}

@@ -27,6 +27,8 @@ type world struct {
 	outages    []outage
 	// junkEvery is the seconds between messages in one more partition, which has no records; 0 is none.
 	junkEvery float64
+	// scrapeEvery is the seconds between scrapes of the hosts' request counters; 0 is no prometheus check.
+	scrapeEvery int32
 	// wakefulness is the share of the usual requests that come at some time; nil is all.
 	wakefulness func(at float64) float64
 }

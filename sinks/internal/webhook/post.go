@@ -59,7 +59,7 @@ func post(ctx context.Context, w *config.Webhook, id string, body []byte) (retry
 		fmt.Errorf("the receiver answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 }
 
-func newRequest(ctx context.Context, url string, c config.WebhookCredentials, id string, body []byte) (*http.Request, error) {
+func newRequest(ctx context.Context, url string, c config.Credentials, id string, body []byte) (*http.Request, error) {
 	// The transport may read on after it has returned, when the record's buffer is no longer ours.
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(bytes.Clone(body)))
 	if err != nil {

@@ -15,7 +15,7 @@ func ownFiles(files []wire.File) []wire.File {
 // compareFollowed asks only that nothing be absent. An importer may write a record twice, land a late one
 // before a revision counts it, and choose another hour for one without a time.
 func compareFollowed(m *wire.Manifest, c *count, r *Result) {
-	got, want := c.totals(m.Hour), m.Stats
+	got, want := c.totals(m), m.Stats
 	if m.Findings.Unmeasured > 0 || c.leftOut > 0 {
 		r.note("the hour reached a limit of the statistics, so only its records were counted")
 		got.CountUnique, want.CountUnique = got.CountActual+c.leftOut, want.CountActual+m.Findings.Unmeasured

@@ -10,7 +10,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/lines"
 	"github.com/hourgate/hourgate/internal/recount"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -101,10 +100,13 @@ func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) erro
 	return err
 }
 
-func (c *count) totals(h hour.Hour) (t event.Stats) {
+func (c *count) totals(m *wire.Manifest) (t event.Stats) {
 	for host := range c.sets.Hosts() {
 		t.Hosts++
-		for _, r := range stats.Measure(host, h.Start(), &c.sets, nil, func(stats.Gap) {}) {
+		for _, r := range stats.Measure(host, m.Hour.Start(), &c.sets, nil, func(stats.Gap) {}) {
+			if m.Findings.Unnumbered {
+				r = wire.WithoutNumbers(r)
+			}
 			wire.AddRow(&t, r)
 		}
 	}
@@ -112,7 +114,7 @@ func (c *count) totals(h hour.Hour) (t event.Stats) {
 }
 
 func (v *verifier) compare(m *wire.Manifest, c *count, r *Result) {
-	got, want := c.totals(m.Hour), m.Stats
+	got, want := c.totals(m), m.Stats
 	expect := func(name string, got, want int64) {
 		if got != want {
 			r.problem("%s is %d in the files, but %d in the manifest", name, got, want)
