@@ -75,7 +75,7 @@ func Validate(ctx context.Context, cfg *config.Config) error {
 	for _, source := range cfg.Sources {
 		sample := wire.Manifest{Source: source.Name, Hour: hour.Of(time.Now()), Revision: 1}
 		for _, check := range source.Checks.Own {
-			if len(check.Command) > 0 {
+			if check.SQL == "" {
 				continue
 			}
 			if err := compile(ctx, check.SQL, sample.Variables()); err != nil {
