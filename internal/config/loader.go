@@ -40,6 +40,10 @@ type Loader struct {
 	// Env grants the job variables: NAME passes on the daemon's, and NAME=VALUE sets one.
 	Env []string `yaml:"env"`
 
+	// Columns are the user's own, for refine. With Base they follow Wikimedia's, and without it they replace them.
+	Base    string   `yaml:"base"`
+	Columns []Column `yaml:"columns"`
+
 	// Properties are laid over ConfigFiles. Configure, and then ConfigClass, finish them.
 	ConfigFiles []string          `yaml:"config_files"`
 	Properties  map[string]string `yaml:"properties"`
@@ -73,17 +77,27 @@ func (c *Config) LoadersOf(source string) []Loader {
 	return slices.DeleteFunc(slices.Clone(c.Loaders), func(l Loader) bool { return !l.Loads(source) })
 }
 
+// RefineBefore returns the last refine loader that a loader names in After, or nil.
+func (c *Config) RefineBefore(l *Loader) *Loader {
+	for _, name := range slices.Backward(l.After) {
+		if first := c.Loader(name); first.Type == Refine {
+			return first
+		}
+	}
+	return nil
+}
+
 // Loads reports whether the loader works on a source.
 func (l *Loader) Loads(source string) bool {
 	return len(l.Sources) == 0 || slices.Contains(l.Sources, source)
 }
 
-const refinedOutput = "refined/webrequest/webrequest_source=${source}/year=${year}/month=${month}/day=${day}/hour=${hour}"
+const partitionFolders = "webrequest_source=${source}/year=${year}/month=${month}/day=${day}/hour=${hour}"
 
 // OutputPath is the pattern of the folder that the daemon publishes for an hour, or "" if there is none.
 func (l *Loader) OutputPath() string {
 	if l.Output == "" && l.Type == Refine {
-		return refinedOutput
+		return path.Join("refined", l.TableName(), partitionFolders)
 	}
 	return l.Output
 }
@@ -117,6 +131,7 @@ func (v *validator) loader(at key, c *Config, l *Loader) {
 	v.require(l.ConfigClass == "" || javaClass.MatchString(l.ConfigClass), at.child("config_class"), "must be a class such as org.example.Setup, not %.80q", l.ConfigClass)
 	v.require(len(l.Jars) == 0 || l.Type == MapReduce, at.child("jars"), "is for the type mapreduce")
 	v.require(l.Output == "" || l.Type != Hive, at.child("output"), "is not for the type hive, which writes no files")
+	v.table(at, l)
 	v.after(at.child("after"), c, l)
 }
 

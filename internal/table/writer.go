@@ -82,7 +82,7 @@ func (w *Writer) BigInt(column int, n int64) {
 
 func (w *Writer) Double(column int, x float64) { w.BigInt(column, int64(math.Float64bits(x))) }
 
-func (w *Writer) Timestamp(column int, unixSeconds int64) { w.BigInt(column, unixSeconds*1e6) }
+func (w *Writer) Timestamp(column int, unixMicros int64) { w.BigInt(column, unixMicros) }
 
 func (w *Writer) present(column int) *leaf {
 	l := &w.columns[column][0]

@@ -46,7 +46,7 @@ func TestRowsComeBack(t *testing.T) {
 			w.BigInt(0, row[0].(int64))
 			w.Double(1, row[1].(float64))
 			w.String(2, []byte(row[2].(string)))
-			w.Timestamp(3, int64(i))
+			w.Timestamp(3, int64(i)*1e6)
 		}
 		if err := w.EndRow(); err != nil {
 			t.Fatal(err)

@@ -1,6 +1,7 @@
 package hive
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/hourgate/hourgate/internal/jobconf"
 	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/table"
-	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
 
 // DDL returns the statements that create every kind of table, without their semicolons. Root is the
@@ -25,7 +25,11 @@ func DDL(c *config.Config, root string) ([]string, error) {
 		if create := "CREATE DATABASE IF NOT EXISTS `" + t.Database + "`"; t.Database != "" && !slices.Contains(databases, create) {
 			databases = append(databases, create)
 		}
-		statements = append(statements, t.create(strings.TrimSuffix(root, "/")+"/"+t.folder(c)))
+		fields, err := t.fields(c)
+		if err != nil {
+			return nil, err
+		}
+		statements = append(statements, t.create(fields, strings.TrimSuffix(root, "/")+"/"+t.folder(c)))
 	}
 	return append(databases, statements...), nil
 }
@@ -51,18 +55,52 @@ func configured(c *config.Config) (tables []Table, err error) {
 			spare = append(spare, all...)
 		}
 	}
-	usual, err := Tables(Defaults(true))
-	for _, t := range append(spare, usual...) {
-		if !slices.ContainsFunc(tables, func(other Table) bool { return other.Kind == t.Kind }) {
+	usual, err := Tables(Defaults(config.Webrequest))
+	if err != nil {
+		return nil, err
+	}
+	spare = append(spare, writtenBy(config.Webrequest, usual)...)
+	refined := refinedTables(c)
+	for _, name := range refined {
+		spare = append(spare, Table{Kind: Refined, Database: spare[0].Database, Name: name, writers: name})
+	}
+	for _, t := range spare {
+		written := t.Kind != Refined || len(refined) == 0 || slices.Contains(refined, t.writers)
+		if written && !slices.ContainsFunc(tables, func(other Table) bool { return other.Kind == t.Kind && other.writers == t.writers }) {
 			tables = append(tables, t)
 		}
 	}
-	return tables, err
+	return tables, checkNames(tables)
+}
+
+// checkNames refuses a table of the user's own columns that has another table's name. Its CREATE TABLE
+// IF NOT EXISTS would do nothing, and say nothing.
+func checkNames(tables []Table) error {
+	for _, t := range tables {
+		own := t.Kind == Refined && t.writers != config.Webrequest
+		if own && slices.ContainsFunc(tables, func(other Table) bool { return other != t && strings.EqualFold(other.quoted(), t.quoted()) }) {
+			return fmt.Errorf("two tables would be named %s: rename the refine loader, or set table.refined in the hive loader that comes after it", t.Name)
+		}
+	}
+	return nil
+}
+
+func writtenBy(writers string, tables []Table) []Table {
+	for i := range tables {
+		if tables[i].Kind == Refined {
+			tables[i].writers = writers
+		}
+	}
+	return tables
 }
 
 // tablesOf lays the properties as a launcher does, short of configure, which needs an hour.
 func tablesOf(c *config.Config, l *config.Loader, source string) (chosen, all []Table, err error) {
-	properties := Defaults(slices.ContainsFunc(l.After, func(name string) bool { return c.Loader(name).Type == config.Refine }))
+	var refined string
+	if first := c.RefineBefore(l); first != nil {
+		refined = first.TableName()
+	}
+	properties := Defaults(refined)
 	for _, name := range l.ConfigFiles {
 		more, err := jobconf.Read(name)
 		if err != nil {
@@ -77,9 +115,10 @@ func tablesOf(c *config.Config, l *config.Loader, source string) (chosen, all []
 	if chosen, err = Tables(properties); err != nil {
 		return nil, nil, err
 	}
-	properties["tables"] = Defaults(true)["tables"]
+	properties["tables"] = Defaults(config.Webrequest)["tables"]
 	all, err = Tables(properties)
-	return chosen, all, err
+	refined = cmp.Or(refined, config.Webrequest)
+	return writtenBy(refined, chosen), writtenBy(refined, all), err
 }
 
 // folder holds all of the table's hours. Each partition is registered with a location of its own.
@@ -95,10 +134,8 @@ func (t Table) folder(c *config.Config) string {
 			patterns = append(patterns, s.Path)
 		}
 	case Refined:
-		for _, l := range c.Loaders {
-			if l.Type == config.Refine {
-				patterns = append(patterns, l.OutputPath())
-			}
+		for _, l := range t.loaders(c) {
+			patterns = append(patterns, l.OutputPath())
 		}
 	}
 	if len(patterns) == 0 {
@@ -120,15 +157,23 @@ const rawFormat = `ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimp
 WITH SERDEPROPERTIES ('serialization.last.column.takes.rest'='true')
 STORED AS TEXTFILE`
 
-func (t Table) create(folder string) string {
-	fields, format := refine.Schema(), "STORED AS PARQUET"
+func (t Table) fields(c *config.Config) ([]table.Field, error) {
 	switch t.Kind {
 	case Raw:
-		fields, format = []table.Field{{Name: "record", Type: table.String}}, rawFormat
+		return []table.Field{{Name: "record", Type: table.String}}, nil
 	case Hosts:
-		fields = fieldsOf(table.HostColumns)
+		return fieldsOf(table.HostColumns), nil
 	case Hourly:
-		fields = fieldsOf(table.HourlyColumns)
+		return fieldsOf(table.HourlyColumns), nil
+	default:
+		return refinedFields(t.loaders(c))
+	}
+}
+
+func (t Table) create(fields []table.Field, folder string) string {
+	format := "STORED AS PARQUET"
+	if t.Kind == Raw {
+		format = rawFormat
 	}
 	columns := make([]string, len(fields))
 	for i, f := range fields {

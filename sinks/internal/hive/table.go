@@ -2,6 +2,7 @@
 package hive
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/layout"
 )
@@ -33,17 +35,20 @@ type Table struct {
 	Kind Kind
 	// Database is "" for the client's own.
 	Database, Name string
+	// writers is set by DDL in a refined table. It is the TableName of the refine loaders that fill it.
+	writers string
 }
 
-// Defaults are the lowest layer of a hive loader's properties.
-func Defaults(refined bool) map[string]string {
+// Defaults are the lowest layer of a hive loader's properties. Refined is the default name of the table
+// of the refine loader that it comes after, or "".
+func Defaults(refined string) map[string]string {
 	tables := "raw,stats,stats_hourly"
-	if refined {
+	if refined != "" {
 		tables += ",refined"
 	}
 	return map[string]string{
 		"tables":    tables,
-		"table.raw": "webrequest_raw", "table.refined": "webrequest",
+		"table.raw": "webrequest_raw", "table.refined": cmp.Or(refined, config.Webrequest),
 		"table.stats": layout.HostTable, "table.stats_hourly": layout.HourlyTable,
 	}
 }

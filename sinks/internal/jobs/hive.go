@@ -13,7 +13,7 @@ import (
 
 // Hive registers the hour in a metastore.
 var Hive = launcher.Type{
-	Defaults: func(t *launcher.Task) map[string]string { return hive.Defaults(t.Refined != "") },
+	Defaults: func(t *launcher.Task) map[string]string { return hive.Defaults(t.RefinedTable) },
 	Run:      runHive,
 }
 

@@ -20,21 +20,24 @@ func runRefine(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
 		return launcher.Result{}, err
 	}
 	defer s.Close()
-	r, err := refine.Run(ctx, refineJob(t, s))
+	job := refineJob(t, s)
+	r, err := refine.Run(ctx, job)
 	if err != nil {
 		return launcher.Result{}, err
 	}
-	return launcher.Result{Counts: refineCounts(r)}, nil
+	return refineResult(job, r), nil
 }
 
 func refineJob(t *launcher.Task, s store.Store) refine.Job {
-	return refine.Job{Store: s, Manifest: t.Manifest, Fields: t.Fields, Properties: t.Properties, Base: t.Base, Dir: t.Dir}
+	return refine.Job{
+		Store: s, Manifest: t.Manifest, Fields: t.Fields, Table: t.Loader.Table(), Properties: t.Properties, Base: t.Base, Dir: t.Dir,
+	}
 }
 
-func refineCounts(r refine.Result) map[string]int64 {
+func refineResult(job refine.Job, r refine.Result) launcher.Result {
 	counts := map[string]int64{"rows": r.Rows, "duplicates": r.Duplicates, "excluded": r.Excluded, "odd": r.Odd, "odd_rows": r.OddRows}
 	if r.Malformed > 0 {
 		counts["malformed"] = r.Malformed
 	}
-	return counts
+	return launcher.Result{Counts: counts, Warnings: refine.Warnings(job, r)}
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
-	"github.com/hourgate/hourgate/sinks/internal/launcher"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
 
@@ -35,6 +34,7 @@ type sharePlan struct {
 	// folder to the share's number, which only one can do.
 	Work       string            `json:"work"`
 	Fields     config.Format     `json:"fields"`
+	Table      config.Table      `json:"table"`
 	Properties map[string]string `json:"properties"`
 	// Hour is the manifest without its files, which are in Shares.
 	Hour   *wire.Manifest `json:"hour"`
@@ -69,8 +69,9 @@ func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.
 		return fmt.Errorf("the attempt is over, or this executor does not share its storage: %w", err)
 	}
 	p.Hour.Files = p.Shares[share]
-	try := launcher.Job{Fields: p.Fields, Manifest: p.Hour, Dir: path.Join(p.Work, "try-"+rand.Text())}
-	job := refineJob(&launcher.Task{Job: try, Properties: p.Properties}, s)
+	job := refine.Job{
+		Store: s, Manifest: p.Hour, Fields: p.Fields, Table: p.Table, Properties: p.Properties, Dir: path.Join(p.Work, "try-"+rand.Text()),
+	}
 	switch step {
 	case "fingerprints":
 		return refine.Fingerprints(ctx, job, out)
@@ -89,7 +90,7 @@ func writeShare(ctx context.Context, job refine.Job, repeats io.Reader, finished
 	if err != nil {
 		return err
 	}
-	counts, err := json.Marshal(refineCounts(result))
+	counts, err := json.Marshal(result)
 	if err != nil {
 		return err
 	}
@@ -104,18 +105,17 @@ func writeShare(ctx context.Context, job refine.Job, repeats io.Reader, finished
 
 // gather moves each share's files to dir, drops all other tries, and returns the hour's counts. It
 // does not believe spark-submit, which in some modes exits 0 after a failure.
-func (p *sharePlan) gather(s store.Store, dir string) (map[string]int64, error) {
-	total := map[string]int64{}
+func (p *sharePlan) gather(s store.Store, dir string) (total refine.Result, err error) {
 	for share := range p.Shares {
-		if err := gatherShare(s, p.finished(share), fmt.Sprintf("%s/share-%05d-", dir, share), total); err != nil {
-			return nil, fmt.Errorf("spark-submit has ended, but share %d of %d is not written: %w", share, len(p.Shares), err)
+		if err := gatherShare(s, p.finished(share), fmt.Sprintf("%s/share-%05d-", dir, share), &total); err != nil {
+			return total, fmt.Errorf("spark-submit has ended, but share %d of %d is not written: %w", share, len(p.Shares), err)
 		}
 	}
 	return total, s.RemoveAll(p.Work)
 }
 
-func gatherShare(s store.Store, from, prefix string, total map[string]int64) error {
-	var counts map[string]int64
+func gatherShare(s store.Store, from, prefix string, total *refine.Result) error {
+	var counts refine.Result
 	data, err := store.ReadFile(s, path.Join(from, countsFile))
 	if err == nil {
 		err = json.Unmarshal(data, &counts)
@@ -123,9 +123,7 @@ func gatherShare(s store.Store, from, prefix string, total map[string]int64) err
 	if err != nil {
 		return err
 	}
-	for name, n := range counts {
-		total[name] += n
-	}
+	total.Add(counts)
 	entries, err := s.List(from)
 	for _, entry := range entries {
 		if err == nil && entry.Name() != countsFile {

@@ -65,7 +65,7 @@ func refineOnSpark(ctx context.Context, t *launcher.Task) (launcher.Result, erro
 		return launcher.Result{}, err
 	}
 	args = append(args, fileURL(script), strconv.Itoa(len(plan.Shares)))
-	if refine.MayHoldDuplicates(t.Manifest) {
+	if refine.MayHoldDuplicates(refineJob(t, nil)) {
 		args = append(args, "compare")
 	}
 
@@ -80,12 +80,12 @@ func refineOnSpark(ctx context.Context, t *launcher.Task) (launcher.Result, erro
 	if err := submitToSpark(ctx, t, args, conf); err != nil {
 		return launcher.Result{}, err
 	}
-	counts, err := plan.gather(s, t.Dir)
+	total, err := plan.gather(s, t.Dir)
 	if err != nil {
 		return launcher.Result{}, err
 	}
-	total := refine.Result{Rows: counts["rows"], Duplicates: counts["duplicates"], Excluded: counts["excluded"]}
-	return launcher.Result{Counts: counts}, refine.CheckWhole(refineJob(t, s), total)
+	job := refineJob(t, s)
+	return refineResult(job, total), refine.CheckWhole(job, total)
 }
 
 func planShares(t *launcher.Task) (*sharePlan, error) {
@@ -99,7 +99,7 @@ func planShares(t *launcher.Task) (*sharePlan, error) {
 	hour := *t.Manifest
 	hour.Files, hour.Quarantine = nil, nil
 	plan := &sharePlan{
-		Root: t.Root, User: os.Getenv("HADOOP_USER_NAME"), Work: t.Dir + "/_shares", Fields: t.Fields,
+		Root: t.Root, User: os.Getenv("HADOOP_USER_NAME"), Work: t.Dir + "/_shares", Fields: t.Fields, Table: t.Loader.Table(),
 		Hour: &hour, Shares: refine.Shares(t.Manifest.Files, records), Properties: map[string]string{},
 	}
 	if len(plan.Shares) > maxShares {

@@ -33,6 +33,8 @@ type Job struct {
 	Dir string `json:"dir,omitempty"`
 	// Refined, relative to Root, is the hour's folder of the refine loader that this one comes after, or "".
 	Refined string `json:"refined,omitempty"`
+	// RefinedTable is the default name of that loader's table.
+	RefinedTable string `json:"refined_table,omitempty"`
 	// Base is the daemon's working directory, where the loader's relative paths begin.
 	Base string `json:"base"`
 	// DryRun stops once the properties are finished.
@@ -42,14 +44,12 @@ type Job struct {
 // NewJob describes one attempt.
 func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
 	base, _ := os.Getwd() // Without one, relative paths fail by name.
-	var refined string
-	for _, name := range l.After {
-		if first := env.Config.Loader(name); first.Type == config.Refine {
-			refined = env.Names.Output(first, m.Hour)
-		}
+	var refined, table string
+	if first := env.Config.RefineBefore(l); first != nil {
+		refined, table = env.Names.Output(first, m.Hour), first.TableName()
 	}
 	return Job{
-		Loader: *l, Fields: env.Source.Format(), Manifest: m, Refined: refined,
+		Loader: *l, Fields: env.Source.Format(), Manifest: m, Refined: refined, RefinedTable: table,
 		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, Dir: dir, Base: base,
 	}
 }
@@ -57,6 +57,8 @@ func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
 // Result is what a job reports.
 type Result struct {
 	Counts map[string]int64 `json:"counts,omitempty"`
+	// Warnings are sentences for the operator, and quote no record.
+	Warnings []string `json:"warnings,omitempty"`
 	// Skipped is the configure program's reason to run no job.
 	Skipped string `json:"skipped,omitempty"`
 	// Document is set by a dry run.

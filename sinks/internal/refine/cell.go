@@ -55,11 +55,3 @@ func (c cell) bigInt(n int64, known bool) {
 		c.null()
 	}
 }
-
-func (c cell) timestamp(second int64, known bool) {
-	if known {
-		c.w.Timestamp(c.column, second)
-	} else {
-		c.null()
-	}
-}

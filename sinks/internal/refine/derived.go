@@ -17,6 +17,8 @@ type derived struct {
 	row *row
 	// undecided means that a rule had no answer, and left its column NULL.
 	undecided bool
+	// err is set by a damaged MaxMind file, never by what a row holds.
+	err error
 
 	request            wikimedia.Request
 	agent              *agent
@@ -29,22 +31,58 @@ type derived struct {
 	ip, provenance     []byte
 	city, provider     table.SharedMap
 
-	page wikimedia.Page
+	page  wikimedia.Page
+	pairs weblog.Pairs
+	rest  []byte
 }
 
-// slots are the raw columns that the rules read.
+// slots are the raw columns that the rules read. Wikimedia's columns come first in any table that has them.
 var slots struct{ ip, status, host, path, query, contentType, referer, agent, analytics, tls int }
 
-func init() { // As an initializer it would form a cycle with columns.
+func init() { // As an initializer it would form a cycle with webrequest.
 	slots.ip, slots.status, slots.contentType = rawIndex("ip"), rawIndex("http_status"), rawIndex("content_type")
 	slots.host, slots.path, slots.query = rawIndex("uri_host"), rawIndex("uri_path"), rawIndex("uri_query")
 	slots.referer, slots.agent = rawIndex("referer"), rawIndex("user_agent")
 	slots.analytics, slots.tls = rawIndex("x_analytics"), rawIndex("tls")
 }
 
-// from fails only for a damaged MaxMind file, never for what a row holds.
-func (d *derived) from(r *row) error {
-	d.row = r
+// write gives every column of the row its value, and counts the row in result.
+func (d *derived) write(r *row, w *table.Writer, result *Result) error {
+	if d.row = r; d.hasWebrequest {
+		d.applyWebrequestRules()
+	}
+	var odd int64
+	for i := range r.columns {
+		c, to := &r.columns[i], cell{w, i}
+		switch {
+		case c.derive != nil:
+			c.derive(d, to)
+			continue
+		case r.isNull(i):
+		case c.convert(d, to):
+			result.Columns[i].Filled++
+			continue
+		case !r.isBlank(i):
+			result.Columns[i].Misfits++
+			odd++
+		case c.Type != table.StringMap && !r.isOwnTime(i): // The statistics count a record with no time.
+			odd++
+		}
+		if c.fallback != nil {
+			c.fallback(d, to)
+		} else {
+			to.null()
+		}
+	}
+	result.Rows++
+	if result.Odd += odd; odd > 0 || d.undecided {
+		result.OddRows++
+	}
+	return d.err
+}
+
+// applyWebrequestRules works out what Wikimedia's derived columns hold.
+func (d *derived) applyWebrequestRules() {
 	q := &d.request
 	q.Status, q.ContentType, q.UserAgent = d.input(slots.status), d.input(slots.contentType), d.input(slots.agent)
 	q.Host, q.Path, q.Query = d.input(slots.host), d.input(slots.path), d.input(slots.query)
@@ -66,26 +104,33 @@ func (d *derived) from(r *row) error {
 		d.undecided = d.undecided || d.pageInfo == nil
 	}
 	d.tags = q.AppendTags(d.tags[:0], d.pageview)
-	return d.locate()
+	d.locate()
 }
 
 var noTLS = &tlsHeader{null: true, fits: true}
 
 var internet = []byte(weblog.Internet)
 
-func (d *derived) locate() (err error) {
+func (d *derived) locate() {
 	d.ip = d.input(slots.ip)
 	address := weblog.Address(d.ip)
-	if d.provenance = d.networks.Find(address); d.provenance == nil {
+	network := d.networks.Find(address)
+	d.city, d.provider = d.lookUp(d.cities, address, network), d.lookUp(d.providers, address, network)
+	if d.provenance = network; network == nil {
 		d.provenance = internet
-	} else {
-		address = netip.Addr{} // The site's own machines say nothing of where a reader is.
 	}
-	if d.city, err = d.cities.Lookup(address); err != nil {
-		return err
+}
+
+// lookUp takes the name of the site's network that holds the address, or nil.
+func (d *derived) lookUp(database *weblog.Database, address netip.Addr, network []byte) table.SharedMap {
+	if network != nil { // The site's own machines say nothing of where a reader is.
+		return database.Defaults()
 	}
-	d.provider, err = d.providers.Lookup(address)
-	return err
+	entries, err := database.Lookup(address)
+	if err != nil {
+		d.err = err
+	}
+	return entries
 }
 
 // input is a raw column as the table will hold it, and is valid for the whole row. Invalid UTF-8 is

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/table"
 	"github.com/hourgate/hourgate/internal/traffic"
 )
@@ -14,18 +13,20 @@ import (
 // newDeriver returns what takes a record through the rules into a table, with both databases.
 func newDeriver(t testing.TB) func(record []byte) error {
 	base, properties := databases(t)
-	rules, err := openRules(Job{Base: base, Properties: properties})
+	job := newJob(t, 0)
+	job.Base, job.Properties = base, properties
+	rules, err := openRules(job)
 	check(t, err)
 	t.Cleanup(rules.close)
-	d, r, w := &derived{rules: rules}, newRow(config.Format{Fields: config.DefaultSource("text").Fields}, 0), table.NewWriter(io.Discard, Schema())
+	d, r, w := &derived{rules: rules}, newRow(job, columnsOf(job.Table, job.Fields.Fields), 0), table.NewWriter(io.Discard, Schema(job.Table))
+	result := &Result{Columns: make([]ColumnCounts, len(r.columns))}
 	return func(record []byte) error {
 		if err := r.read(record); err != nil {
 			return err
 		}
-		if err := d.from(r); err != nil {
+		if err := d.write(r, w, result); err != nil {
 			return err
 		}
-		r.writeTo(w, d)
 		return w.EndRow()
 	}
 }

@@ -11,23 +11,33 @@ import (
 type duplicateTest func(*row) bool
 
 // findDuplicates takes the cheapest way that the hour allows. Equal rows have equal numbers, so only a
-// row whose number repeats is a suspect and needs a fingerprint.
+// row whose number repeats, or that has only an id, is a suspect and needs a fingerprint.
 func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
-	if r.numbersAreUnique() {
+	if !r.mayHoldDuplicates() {
 		return func(*row) bool { return false }, nil
 	}
 	// Hashing every row costs far less than a read for the numbers. Foreign files have no sure count.
-	if r.records <= r.fingerprints && !hasForeignFiles(r.Manifest) {
-		return compareInMemory(&suspects{count: r.records}), nil
-	}
-	suspects, err := r.findSuspects(ctx)
-	if err != nil {
-		return nil, err
+	suspects := &suspects{count: r.records}
+	if r.records > r.fingerprints && r.Fields.Sequence != "" || hasForeignFiles(r.Manifest) {
+		var err error
+		if suspects, err = r.findSuspects(ctx); err != nil {
+			return nil, err
+		}
 	}
 	if suspects.count > r.fingerprints {
 		return r.compareOnDisk(ctx, suspects)
 	}
 	return compareInMemory(suspects), nil
+}
+
+// mayHoldDuplicates is false if the source's fields or the hour's statistics rule them out. The
+// statistics know nothing of ids.
+func (r *run) mayHoldDuplicates() bool {
+	hasIDs := r.Fields.ID != ""
+	if r.Fields.Sequence == "" {
+		return hasIDs
+	}
+	return !r.numbersAreUnique() || hasIDs && r.Manifest.Stats.CountNullSequence > 0
 }
 
 // numbersAreUnique believes the manifest only if its statistics took in every record. Where they

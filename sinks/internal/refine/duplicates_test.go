@@ -53,7 +53,8 @@ func TestWhichRowsAreEqual(t *testing.T) {
 		a, b string
 		rows int64
 	}{
-		{`{"sequence":1,"ip":"a/"}`, `{ "ip":"a\/", "sequence":"1", "referer":null, "backend":"x" }`, 1},
+		{`{"sequence":1,"ip":"a/"}`, `{ "ip":"a\/", "sequence":"1", "referer":null }`, 1},
+		{`{"sequence":1,"backend":"x"}`, `{"sequence":1,"backend":"y"}`, 2},
 		{`{"sequence":1,"server_pid":7,"time_firstbyte":0.50}`, `{"sequence":1,"server_pid":"7","time_firstbyte":5e-1}`, 1},
 		{`{"sequence":0}`, `{"sequence":0}`, 1},
 		{`{"ip":"a"}`, `{"ip":"a"}`, 2},

@@ -44,7 +44,7 @@ func TestForeignFilesBesideOwn(t *testing.T) {
 			slices.Concat([]string{"", "not JSON"}, records[:40]), records[30:60], nil)
 		result, err := runWithin(t.Context(), job, l)
 		check(t, err)
-		if want := (Result{Rows: 100, Duplicates: 10, Malformed: 1}); result != want {
+		if want := (Counts{Rows: 100, Duplicates: 10, Malformed: 1}); result.Counts != want {
 			t.Errorf("%s: got %+v, want %+v", name, result, want)
 		}
 		rows, _ := refined(t, job)

@@ -11,6 +11,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/traffic"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -31,7 +32,7 @@ func newJob(t testing.TB, segments int, records ...string) Job {
 	s, err := store.Open(t.TempDir())
 	check(t, err)
 	check(t, errors.Join(s.MkdirAll("raw"), s.MkdirAll("out")))
-	job := Job{Store: s, Manifest: &wire.Manifest{}, Fields: config.Format{Fields: config.DefaultSource("text").Fields}, Dir: "out"}
+	job := Job{Store: s, Manifest: &wire.Manifest{Hour: hour.Of(start)}, Fields: config.Format{Fields: config.DefaultSource("text").Fields}, Dir: "out"}
 	for segment := range segments {
 		f := wire.File{Name: fmt.Sprintf("raw/%d.json.gz", segment)}
 		var data bytes.Buffer

@@ -27,14 +27,8 @@ func (o *output) add(r *row) error {
 			return err
 		}
 	}
-	if err := o.derived.from(r); err != nil {
+	if err := o.derived.write(r, o.table, &o.result); err != nil {
 		return err
-	}
-	odd := r.writeTo(o.table, &o.derived)
-	o.result.Rows++
-	o.result.Odd += odd
-	if odd > 0 || o.derived.undecided {
-		o.result.OddRows++
 	}
 	if err := o.table.EndRow(); err != nil {
 		return o.failure(err)
@@ -51,7 +45,7 @@ func (o *output) begin() error {
 	if err != nil {
 		return o.failure(err)
 	}
-	o.file, o.table = file, table.NewWriter(file, Schema())
+	o.file, o.table = file, table.NewWriter(file, Schema(o.run.Table))
 	return nil
 }
 

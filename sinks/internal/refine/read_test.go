@@ -29,7 +29,7 @@ func refined(t *testing.T, job Job) (rows []object, files int) {
 		check(t, err)
 		whole, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(data), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
 		check(t, err)
-		if path.Ext(entry.Name()) != ".parquet" || whole.NumCols() != 54 {
+		if path.Ext(entry.Name()) != ".parquet" || int(whole.NumCols()) != len(Schema(job.Table)) {
 			t.Fatalf("%s has %v", entry.Name(), whole.Schema())
 		}
 		for records := array.NewTableReader(whole, 0); records.Next(); {

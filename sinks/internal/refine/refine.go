@@ -1,5 +1,5 @@
-// Package refine rewrites an hour of raw records as typed Parquet, without its true duplicates and with
-// the columns that the rules in weblog and wikimedia derive.
+// Package refine rewrites an hour of raw records as typed Parquet, without its true duplicates. The columns
+// are the user's own, or those that the rules in weblog and wikimedia derive, or both.
 package refine
 
 import (
@@ -19,22 +19,12 @@ type Job struct {
 	Store      store.Store
 	Manifest   *wire.Manifest
 	Fields     config.Format
+	Table      config.Table
 	Properties map[string]string // The loader's. Only those that begin with "refine." are read.
 	// Base is the local folder where the properties' relative file names begin.
 	Base string
 	// Dir is an empty folder, relative to the storage root. It receives only *.parquet files.
 	Dir string
-}
-
-// Result accounts for every record: it is one of the Rows, the Duplicates or the Excluded.
-type Result struct {
-	Rows, Duplicates, Excluded int64
-	// Malformed counts the lines of another importer's files that are no JSON object.
-	Malformed int64
-	// Odd counts the values that do not fit their raw column's type, and so are NULL.
-	Odd int64
-	// OddRows counts the Rows that have such a value, or for which a rule had no answer.
-	OddRows int64
 }
 
 // limits size a run. Tests shrink them.
@@ -95,13 +85,15 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		return Result{}, err
 	}
 	defer rules.close()
+	columns := columnsOf(r.Table, r.Fields.Fields)
 	outputs := make([]output, r.workers)
 	for i := range outputs {
 		outputs[i].run, outputs[i].derived.rules = r, rules
+		outputs[i].result.Columns = make([]ColumnCounts, len(columns))
 		defer outputs[i].abandon()
 	}
 	err = r.eachFile(ctx, func(ctx context.Context, worker, file int) error {
-		out, cursor := &outputs[worker], newRow(r.Fields, file)
+		out, cursor := &outputs[worker], newRow(r.Job, columns, file)
 		defer func() { out.result.Malformed += cursor.malformed }()
 		return r.readInto(ctx, cursor, func(row *row) error {
 			switch duplicate := isDuplicate(row); {
@@ -129,12 +121,7 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		if err := outputs[i].finish(); err != nil {
 			return Result{}, err
 		}
-		total.Rows += outputs[i].result.Rows
-		total.Duplicates += outputs[i].result.Duplicates
-		total.Excluded += outputs[i].result.Excluded
-		total.Malformed += outputs[i].result.Malformed
-		total.Odd += outputs[i].result.Odd
-		total.OddRows += outputs[i].result.OddRows
+		total.Add(outputs[i].result)
 	}
 	return total, nil
 }

@@ -19,7 +19,7 @@ func TestTrafficAgreesWithTheStandardDecoder(t *testing.T) {
 	job := newJob(t, 3, records...)
 	result, err := Run(t.Context(), job)
 	check(t, err)
-	if want := (Result{Rows: account.Made, Duplicates: account.Duplicated}); result != want {
+	if want := (Counts{Rows: account.Made, Duplicates: account.Duplicated}); result.Counts != want {
 		t.Errorf("got %+v, want %+v", result, want)
 	}
 
@@ -83,7 +83,7 @@ func TestAnEmptyHourHasOneFile(t *testing.T) {
 	job := newJob(t, 0)
 	result, err := Run(t.Context(), job)
 	check(t, err)
-	if rows, files := refined(t, job); len(rows) != 0 || files != 1 || result != (Result{}) {
+	if rows, files := refined(t, job); len(rows) != 0 || files != 1 || result.Counts != (Counts{}) {
 		t.Errorf("%d rows in %d files, %+v", len(rows), files, result)
 	}
 }

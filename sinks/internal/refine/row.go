@@ -1,16 +1,13 @@
 package refine
 
 import (
+	"bytes"
 	"encoding/binary"
-	"math"
+	"slices"
 	"strconv"
 	"time"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/scan"
-	"github.com/hourgate/hourgate/internal/table"
 )
 
 // row is a cursor over the records of one file.
@@ -20,41 +17,44 @@ type row struct {
 	// malformed counts the lines of a foreign file that were passed over.
 	malformed int64
 
+	columns []column
 	// values has a slot for each column, Absent for a derived one. After those come the source's own
-	// fields, where they are not raw columns.
-	values                        []scan.Value
-	time, host, process, sequence int // Slots.
+	// fields, where no column reads them.
+	values                              []scan.Value
+	host, process, sequence, id, method int // Slots.
 
-	// texts are the values unescaped, and nil for NULL. One that is not a string gives its JSON, as in Spark.
+	// texts are the values unescaped, and nil for NULL. A whole number gives its digits, however it is
+	// written. Any other value that is not a string gives its JSON, as in Spark.
 	texts [][]byte
 
-	zone    *time.Location
-	picker  *scan.Picker
-	scratch []byte // Has room to unescape the record.
-	key     []byte
+	timePath  string
+	hourStart int64
+	zone      *time.Location
+	picker    *scan.Picker
+	scratch   []byte // Has room to unescape the record.
+	digits    []byte // Holds the texts of whole numbers.
+	key       []byte
+	hasher    hasher
 }
 
-func newRow(fields config.Format, file int) *row {
+// newRow returns a row that picks the source's fields, and what the columns read.
+func newRow(job Job, columns []column, file int) *row {
 	var paths []string
 	for _, c := range columns {
-		if c.derive == nil {
-			paths = append(paths, c.Name)
-		} else {
-			paths = append(paths, "")
-		}
+		paths = append(paths, c.from)
 	}
 	slot := func(path string) int {
-		if i := rawIndex(path); i >= 0 {
-			return i
+		if !slices.Contains(paths, path) {
+			paths = append(paths, path)
 		}
-		paths = append(paths, path)
-		return len(paths) - 1
+		return slices.Index(paths, path)
 	}
+	f := job.Fields
 	r := &row{
-		file: file, zone: fields.Zone(),
-		time: slot(fields.Time), host: slot(fields.Host), process: slot(fields.Process), sequence: slot(fields.Sequence),
+		file: file, columns: columns, timePath: f.Time, hourStart: job.Manifest.Hour.Start(), zone: f.Zone(),
+		host: slot(f.Host), process: slot(f.Process), sequence: slot(f.Sequence), id: slot(f.ID), method: slot("http_method"),
 	}
-	r.picker = scan.NewPicker(fields.Root, paths)
+	r.picker = scan.NewPicker(f.Root, paths)
 	return r
 }
 
@@ -63,138 +63,93 @@ func (r *row) read(record []byte) (err error) {
 	if len(record) > cap(r.scratch) {
 		r.scratch = make([]byte, 2*len(record))
 	}
-	if r.values, err = r.picker.Pick(record); err != nil {
+	if r.values, err = r.picker.Pick(scan.TrimPrefix(record)); err != nil {
 		return err
 	}
-	r.texts = r.texts[:0]
+	r.texts, r.digits = r.texts[:0], r.digits[:0]
 	free := r.scratch
 	for _, value := range r.values {
-		var text []byte
-		if value.Kind != scan.Absent && value.Kind != scan.Null {
+		text := value.Raw
+		switch value.Kind {
+		case scan.Null:
+			text = nil
+		case scan.String:
 			room := min(len(value.Raw), len(free))
 			text, free = value.Text(free[:0:room]), free[room:]
+		case scan.Number:
+			text = r.numberText(value)
+		default:
 		}
 		r.texts = append(r.texts, text)
 	}
 	return nil
 }
 
-func (r *row) second() (int64, bool) {
-	m, ok := r.values[r.time].Time(r.zone)
-	return m.Second, ok
+// numberText gives 200 for 200.0, as shippers that hold every number as a float write it.
+func (r *row) numberText(v scan.Value) []byte {
+	if !slices.ContainsFunc(v.Raw, func(c byte) bool { return c == '.' || c > '9' }) {
+		return v.Raw
+	}
+	n, whole := v.Int64()
+	if !whole {
+		return v.Raw
+	}
+	start := len(r.digits)
+	r.digits = strconv.AppendInt(r.digits, n, 10)
+	return r.digits[start:]
 }
 
 func (r *row) isNull(slot int) bool { return r.texts[slot] == nil }
 
+// isBlank is true of null, and of what servers write when they have no value.
+func (r *row) isBlank(slot int) bool {
+	return len(r.texts[slot]) == 0 || bytes.Equal(r.texts[slot], []byte("-"))
+}
+
 // text is valid until the next read.
 func (r *row) text(slot int) []byte { return r.texts[slot] }
 
-func (r *row) bigInt(slot int) (int64, bool) {
-	n, err := strconv.ParseInt(string(r.text(slot)), 10, 64)
-	return n, err == nil
-}
-
-// double refuses NaN and the infinities, one of which would spoil every sum over the hour.
-func (r *row) double(slot int) (float64, bool) {
-	x, err := strconv.ParseFloat(string(r.text(slot)), 64)
-	return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
-}
-
-// writeTo gives every column its value, and counts the odd ones.
-func (r *row) writeTo(w *table.Writer, d *derived) (odd int64) {
-	for i := range columns {
-		switch c := &columns[i]; {
-		case c.derive != nil:
-			c.derive(d, cell{w, i})
-		case r.isNull(i):
-			w.Null(i)
-		case !r.writeRaw(w, i):
-			w.Null(i)
-			odd++
-		}
-	}
-	return odd
-}
-
-func (r *row) writeRaw(w *table.Writer, column int) (fits bool) {
-	switch columns[column].Type {
-	case table.BigInt:
-		n, ok := r.bigInt(column)
-		if ok {
-			w.BigInt(column, n)
-		}
-		return ok
-	case table.Double:
-		x, ok := r.double(column)
-		if ok {
-			w.Double(column, x)
-		}
-		return ok
-	default:
-		w.String(column, r.text(column))
-		return true
-	}
-}
-
-// number returns the row's sequence number, and a key for its host and process that is valid until
-// the next call of number or fingerprint.
-func (r *row) number() (sender []byte, n uint64, ok bool) {
-	r.key = appendText(r.key[:0], r.text(r.host))
-	r.key = append(r.key, r.text(r.process)...)
-	n, ok = r.values[r.sequence].Uint64()
-	return r.key, n, ok
-}
-
-// isNumbered reports whether the row can be told from an equal request. Some producers give every bad
-// request the number 0, which is no number. The row must have all its columns.
-func (r *row) isNumbered() bool {
-	n, ok := r.values[r.sequence].Uint64()
-	return ok && (n != 0 || string(r.text(methodSlot)) != "<BADREQ>")
-}
-
-var methodSlot = rawIndex("http_method")
-
-// A fingerprint has 128 bits: among a billion rows, the chance that any two share one is below 1e-20.
-type fingerprint = xxh3.Uint128
-
-// The tags keep values of different kinds apart in a fingerprint.
 const (
-	nullTag byte = iota
-	numberTag
-	textTag
+	// maxTimeError is how many seconds a record's own time may lie outside its hour. A record is filed
+	// in another hour than its own only if its time was not believed, or by another importer's rules.
+	maxTimeError = 24 * 3600
+	// earliestSecond begins the year 1900. Spark 3 refuses a whole file that holds an earlier time.
+	earliestSecond = -2208988800
 )
 
-// fingerprint is equal for rows that agree in the raw columns and in the source's own fields, however
-// the JSON spells them. Odd values count as written, so that being made NULL merges no rows.
-func (r *row) fingerprint() fingerprint {
-	r.key = r.key[:0]
-	for slot := range r.values {
-		if r.isNull(slot) {
-			r.key = append(r.key, nullTag)
-		} else if bits, ok := r.numberBits(slot); ok {
-			r.key = binary.LittleEndian.AppendUint64(append(r.key, numberTag), bits)
-		} else {
-			r.key = appendText(append(r.key, textTag), r.text(slot))
-		}
+// moment reads a column's time. It refuses the zeros that programs write when they have none.
+func (r *row) moment(column int) (scan.Moment, bool) {
+	m, ok := r.values[column].Time(r.zone)
+	m = m.InHour(r.hourStart)
+	if r.isOwnTime(column) {
+		return m, ok && m.Second >= r.hourStart-maxTimeError && m.Second < r.hourStart+3600+maxTimeError
 	}
-	return xxh3.Hash128(r.key)
+	return m, ok && m.Second >= earliestSecond && m.UnixMicro() != 0
 }
 
-func (r *row) numberBits(slot int) (uint64, bool) {
-	switch {
-	case slot >= len(columns):
-		return 0, false
-	case columns[slot].Type == table.BigInt:
-		n, ok := r.bigInt(slot)
-		return uint64(n), ok
-	case columns[slot].Type == table.Double:
-		x, ok := r.double(slot)
-		return math.Float64bits(x), ok
-	default:
-		return 0, false
-	}
+// isOwnTime reports whether a column reads the time that the record was filed by.
+func (r *row) isOwnTime(column int) bool { return r.columns[column].from == r.timePath }
+
+// number returns the row's sequence number, if it has one. Some producers give every bad request the
+// number 0, which is no number.
+func (r *row) number() (uint64, bool) {
+	n, ok := r.values[r.sequence].Uint64()
+	return n, ok && (n != 0 || string(r.text(r.method)) != "<BADREQ>")
 }
 
-func appendText(key, text []byte) []byte {
-	return append(binary.AppendUvarint(key, uint64(len(text))), text...)
+// sender returns a key for the row's host and process, which is valid until the next call.
+func (r *row) sender() []byte {
+	r.key = binary.AppendUvarint(r.key[:0], uint64(len(r.text(r.host))))
+	r.key = append(append(r.key, r.text(r.host)...), r.text(r.process)...)
+	return r.key
 }
+
+func (r *row) hasID() bool { return !r.isBlank(r.id) }
+
+// isIdentified reports whether a second copy of the row can be told from an equal request.
+func (r *row) isIdentified() bool {
+	_, numbered := r.number()
+	return numbered || r.hasID()
+}
+
+func (r *row) fingerprint() fingerprint { return r.hasher.hash(r.picker.Record()) }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/table"
 	"github.com/hourgate/hourgate/sinks/internal/refine/memo"
 	"github.com/hourgate/hourgate/sinks/internal/refine/weblog"
@@ -22,7 +23,7 @@ const (
 // rules join those of any web log with the site's. All workers share them.
 type rules struct {
 	*settings
-	networks          weblog.Networks
+	hasWebrequest     bool
 	referers          *weblog.Referers
 	cities, providers *weblog.Database
 	agents            *memo.Cache[agent]
@@ -63,16 +64,15 @@ func openRules(job Job) (*rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &rules{settings: s, referers: weblog.NewReferers(s.site.Domains)}
-	if r.networks, err = weblog.NewNetworks(s.site.Networks); err != nil {
-		return nil, badProperty(networksProperty+"NAME", err)
+	r := &rules{settings: s, hasWebrequest: job.Table.HasWebrequest(), referers: weblog.NewReferers(s.site.Domains)}
+	if r.hasWebrequest || hasColumnOfType(job.Table, config.TypeUserAgent) { // The rules take a while to compile.
+		parser, err := readAgentRules(s.files[agentRulesProperty])
+		if err != nil {
+			return nil, badProperty(agentRulesProperty, err)
+		}
+		spiders := weblog.NewSpiders(s.site.Spiders)
+		r.agents = memo.New(cachedAgents, func(text []byte) agent { return newAgent(text, parser, spiders) })
 	}
-	parser, err := readAgentRules(s.files[agentRulesProperty])
-	if err != nil {
-		return nil, badProperty(agentRulesProperty, err)
-	}
-	spiders := weblog.NewSpiders(s.site.Spiders)
-	r.agents = memo.New(cachedAgents, func(text []byte) agent { return newAgent(text, parser, spiders) })
 	r.hosts = memo.New(cachedHosts, func(name []byte) host { return newHost(name, s.site) })
 	r.tlsHeaders = memo.New(cachedTLS, newTLSHeader)
 

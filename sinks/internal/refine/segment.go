@@ -14,9 +14,10 @@ import (
 // cancelEvery is how many records may pass between looks at the context.
 const cancelEvery = 1024
 
-// eachRow visits the rows of one of the manifest's files. A row is valid only during its visit.
+// eachRow visits the rows of one of the manifest's files, without their columns. A row is valid only
+// during its visit.
 func (r *run) eachRow(ctx context.Context, file int, visit func(*row) error) error {
-	return r.readInto(ctx, newRow(r.Fields, file), visit)
+	return r.readInto(ctx, newRow(r.Job, nil, file), visit)
 }
 
 // readInto moves a row through its file.

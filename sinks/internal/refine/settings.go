@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hourgate/hourgate/sinks/internal/refine/weblog"
 	"github.com/hourgate/hourgate/sinks/internal/refine/wikimedia"
 )
 
@@ -39,6 +40,7 @@ type settings struct {
 	// excluded holds the hosts, by sequence number.
 	excluded map[int64][]string
 	site     *wikimedia.Site
+	networks weblog.Networks
 	// maxAbsent is the percentage of the hour's records that another importer's files may lack.
 	maxAbsent float64
 }
@@ -78,7 +80,22 @@ func readSettings(job Job) (*settings, error) {
 			return nil, badProperty(key, err)
 		}
 	}
+	var err error
+	if s.networks, err = weblog.NewNetworks(s.site.Networks); err != nil {
+		return nil, badProperty(networksProperty+"NAME", err)
+	}
 	return s, nil
+}
+
+// CheckProperties finds an unknown key or a bad value, and opens no file. It passes over a value that
+// has variables, since they are known only for an hour.
+func CheckProperties(properties map[string]string) error {
+	known := maps.Clone(properties)
+	maps.DeleteFunc(known, func(key, value string) bool {
+		return strings.Contains(value, "${") && (slices.Contains(knownProperties, key) || strings.HasPrefix(key, networksProperty))
+	})
+	_, err := readSettings(Job{Properties: known})
+	return err
 }
 
 func badProperty(key string, err error) error { return fmt.Errorf("property %s: %w", key, err) }
@@ -123,6 +140,6 @@ func (s *settings) excludes(r *row) bool {
 	if len(s.excluded) == 0 {
 		return false
 	}
-	sequence, ok := r.bigInt(r.sequence)
+	sequence, ok := r.values[r.sequence].Int64()
 	return ok && slices.Contains(s.excluded[sequence], string(r.text(r.host)))
 }

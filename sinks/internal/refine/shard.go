@@ -34,10 +34,8 @@ func Shares(files []wire.File, records int64) [][]wire.File {
 	return append(shares, files[first:])
 }
 
-// MayHoldDuplicates is false if the whole hour's manifest rules them out.
-func MayHoldDuplicates(m *wire.Manifest) bool {
-	return !newShare(Job{Manifest: m}).numbersAreUnique()
-}
+// MayHoldDuplicates is false if the job of the whole hour rules them out.
+func MayHoldDuplicates(job Job) bool { return newShare(job).mayHoldDuplicates() }
 
 // newShare has one worker, since a cluster gives a task one core.
 func newShare(job Job) *run {
@@ -49,13 +47,14 @@ func newShare(job Job) *run {
 	return r
 }
 
-// Fingerprints writes for each numbered row 16 bytes that equal rows share, and then 8 of its place in the share.
+// Fingerprints writes for each row with a number or an id 16 bytes that equal rows share, and then
+// 8 of its place in the share.
 func Fingerprints(ctx context.Context, share Job, to io.Writer) error {
 	r, out := newShare(share), bufio.NewWriter(to)
 	var entry [entryBytes]byte
 	err := r.eachFile(ctx, func(ctx context.Context, _, file int) error {
 		return r.eachRow(ctx, file, func(row *row) error {
-			if !row.isNumbered() {
+			if !row.isIdentified() {
 				return nil
 			}
 			f := row.fingerprint()

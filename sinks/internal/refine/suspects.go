@@ -6,13 +6,10 @@ import (
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
-
-	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/scan"
 )
 
-// suspects are the rows that may have a twin. One with no number never has: two equal requests in
-// one second are two requests.
+// suspects are the rows that may have a twin. One with no number and no id never has: two equal
+// requests in one second are two requests.
 type suspects struct {
 	count int64
 	// senders is nil if the numbers were not read, or took too much memory. Then every numbered row is a suspect.
@@ -20,11 +17,11 @@ type suspects struct {
 }
 
 func (s *suspects) include(r *row) bool {
-	if numbered := r.isNumbered(); !numbered || s.senders == nil {
-		return numbered
+	n, numbered := r.number()
+	if !numbered || s.senders == nil {
+		return numbered || r.hasID()
 	}
-	sender, n, _ := r.number()
-	numbers := s.senders[string(sender)]
+	numbers := s.senders[string(r.sender())]
 	return numbers == nil || numbers.repeated.Contains(n)
 }
 
@@ -82,15 +79,18 @@ func (r *run) findSuspects(ctx context.Context) (*suspects, error) {
 	return s, nil
 }
 
-// numbersOf counts only the rows that have a number.
+// numbersOf counts only the rows that have a number or an id.
 func (r *run) numbersOf(ctx context.Context, file int) (found senders, rows int64, err error) {
 	found = senders{}
-	err = r.readInto(ctx, newNumberRow(r.Fields, file), func(row *row) error {
-		sender, n, ok := row.number()
-		if !ok {
+	err = r.eachRow(ctx, file, func(row *row) error {
+		n, numbered := row.number()
+		if numbered || row.hasID() {
+			rows++
+		}
+		if !numbered {
 			return nil
 		}
-		rows++
+		sender := row.sender()
 		own := found[string(sender)]
 		if own == nil {
 			if uint64(len(found)*senderBytes) > r.numberBytes/uint64(r.workers) {
@@ -105,11 +105,6 @@ func (r *run) numbersOf(ctx context.Context, file int) (found senders, rows int6
 		return nil
 	})
 	return found, rows, err
-}
-
-// newNumberRow returns a row that picks only what number needs.
-func newNumberRow(f config.Format, file int) *row {
-	return &row{file: file, host: 0, process: 1, sequence: 2, picker: scan.NewPicker(f.Root, []string{f.Host, f.Process, f.Sequence})}
 }
 
 func (n *numbers) merge(more *numbers) {

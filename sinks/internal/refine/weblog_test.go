@@ -1,8 +1,11 @@
 package refine
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hourgate/hourgate/internal/config"
 )
 
 // byKey makes an example of each value of one raw key, with what is wanted at one path.
@@ -13,19 +16,13 @@ func byKey(key, path string, wants map[any]any) (examples []example) {
 	return examples
 }
 
-func TestColumnsAreInTableOrder(t *testing.T) {
-	const want = `hostname server_pid sequence dt time_firstbyte ip cache_status http_status response_size http_method
-		uri_host uri_path uri_query content_type referer x_forwarded_for user_agent accept_language x_analytics range
-		is_pageview is_redirect_to_pageview is_api_request record_version client_ip geocoded_data x_cache user_agent_map
-		x_analytics_map ts access_method agent_type is_zero referer_class normalized_host pageview_info page_id
-		namespace_id tags isp_data ip_provenance accept tls tls_map ch_ua ch_ua_mobile ch_ua_platform ch_ua_arch
-		ch_ua_bitness ch_ua_full_version_list ch_ua_model ch_ua_platform_version referer_data termination_state`
+func TestTheConfigurationKnowsTheColumnsInTableOrder(t *testing.T) {
 	var names []string
-	for _, f := range Schema() {
+	for _, f := range Schema(config.Table{}) {
 		names = append(names, f.Name)
 	}
-	if got := strings.Join(names, " "); got != strings.Join(strings.Fields(want), " ") {
-		t.Error(got)
+	if len(names) != 54 || !slices.Equal(names, config.WebrequestColumns) {
+		t.Error(names)
 	}
 }
 

@@ -61,6 +61,9 @@ func openDatabase[Record any](file string, entries func(Record) table.SharedMap,
 	return d, nil
 }
 
+// Defaults is the map of an address that is not known.
+func (d *Database) Defaults() table.SharedMap { return d.defaults }
+
 // Lookup returns a shared map with all its keys. It fails only if the file is damaged.
 func (d *Database) Lookup(address netip.Addr) (table.SharedMap, error) {
 	if d.reader == nil || !address.IsValid() || address.Is6() && d.reader.Metadata.IPVersion == 4 {

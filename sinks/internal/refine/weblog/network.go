@@ -1,6 +1,7 @@
 package weblog
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,9 +13,24 @@ import (
 // Internet is the provenance of an address in none of a site's networks.
 const Internet = "internet"
 
-// Address returns the invalid address for text that is none. An IPv4-mapped address becomes IPv4.
-func Address(ip []byte) netip.Addr {
-	ip = Trim(ip)
+// Address returns the invalid address for text that is none. A port is left out, and an IPv4-mapped
+// address becomes IPv4.
+func Address(ip []byte) netip.Addr { return parseAddress(withoutPort(Trim(ip))) }
+
+// withoutPort takes the address out of 192.0.2.1:80, [2001:db8::1]:80 or [2001:db8::1].
+func withoutPort(text []byte) []byte {
+	isPort := func(port []byte) bool { return len(port) > 0 && len(port) <= 5 && Leading(port, IsDigit) == len(port) }
+	if inside, bracketed := bytes.CutPrefix(text, []byte("[")); bracketed {
+		if address, after, closed := cut(inside, ']'); closed && (len(after) == 0 || after[0] == ':' && isPort(after[1:])) {
+			return address
+		}
+	} else if address, port, _ := cut(text, ':'); isPort(port) { // An IPv6 address has a second colon.
+		return address
+	}
+	return text
+}
+
+func parseAddress(ip []byte) netip.Addr {
 	// A string of its own would be the row's only allocation, and ParseAddr keeps no part of this one.
 	address, _ := netip.ParseAddr(unsafe.String(unsafe.SliceData(ip), len(ip)))
 	return address.Unmap().WithZone("")
@@ -38,7 +54,7 @@ func NewNetworks(blocks map[string][]string) (Networks, error) {
 		}
 		for _, block := range blocks[name] {
 			prefix, err := netip.ParsePrefix(block)
-			if address := Address([]byte(block)); address.IsValid() {
+			if address := parseAddress([]byte(block)); address.IsValid() {
 				prefix = netip.PrefixFrom(address, address.BitLen())
 			} else if err != nil || prefix.Addr().Is4In6() {
 				return nil, fmt.Errorf("%q, in %s, is not a network such as 10.0.0.0/8 or 2001:db8::/32", block, name)
