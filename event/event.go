@@ -57,6 +57,10 @@ type Data struct {
 	Attempt int    `json:"attempt,omitempty"`
 	Error   string `json:"error,omitempty"`
 	JobID   string `json:"job_id,omitempty"`
+	// Counts are the job's own figures in LoadSucceeded, such as refine's rows and duplicates.
+	Counts map[string]int64 `json:"counts,omitempty"`
+	// Warnings are sentences in LoadSucceeded, such as "column status is NULL in every row".
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Basis says how sure hourgate is that an hour is all there.

@@ -40,7 +40,7 @@ func agree(t *testing.T, at string, goType reflect.Type, schema *jsonschema.Sche
 	}
 	kinds = append(kinds, map[reflect.Kind]string{
 		reflect.String: "string", reflect.Int: "integer", reflect.Int64: "integer",
-		reflect.Float64: "number", reflect.Slice: "array", reflect.Struct: "object",
+		reflect.Float64: "number", reflect.Slice: "array", reflect.Struct: "object", reflect.Map: "object",
 	}[goType.Kind()])
 	sameSet(t, at+": types", kinds, schema.Types.ToStrings())
 
@@ -55,6 +55,8 @@ func agree(t *testing.T, at string, goType reflect.Type, schema *jsonschema.Sche
 		sameSet(t, at+": values", constants(t, goType.Name()), values)
 	case reflect.Slice:
 		agree(t, at+"[]", goType.Elem(), schema.Items2020)
+	case reflect.Map:
+		agree(t, at+"{}", goType.Elem(), schema.AdditionalProperties.(*jsonschema.Schema))
 	case reflect.Struct:
 		var names, required []string
 		for field := range goType.Fields() {

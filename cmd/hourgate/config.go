@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/api"
 	"github.com/hourgate/hourgate/internal/words"
+	"github.com/hourgate/hourgate/sinks"
 )
 
 func configCommand(g *globals) *cobra.Command {
@@ -21,6 +22,9 @@ func configCommand(g *globals) *cobra.Command {
 		cfg, err := g.loadConfigAndQueries(cmd.Context())
 		if err != nil {
 			return err
+		}
+		if err := sinks.CheckProperties(cfg); err != nil {
+			return fmt.Errorf("%s: %w", g.configPath(), err)
 		}
 		if err := cfg.CheckWebhookFiles(); err != nil {
 			return err

@@ -30,7 +30,7 @@ kafka: {brokers: [%s]}
 storage: {root: %q}
 http: {listen: "127.0.0.1:0"}
 sources: [{name: %s, topics: [%s], %s}]
-loaders: [{name: %s, type: refine}]
+loaders: [{name: %s, type: refine, %s}]
 `
 )
 
@@ -40,24 +40,31 @@ type deployment struct {
 	input *topic
 	name  string
 	dir   string
+	// sourceKeys are those that differ from the defaults, as YAML.
+	sourceKeys string
 }
 
 // newDeployment takes the source's keys that differ from the defaults, as YAML.
 func newDeployment(input *topic, keys string) (d *deployment, err error) {
 	name := uniqueName()
-	d = &deployment{input: input, name: name}
+	d = &deployment{input: input, name: name, sourceKeys: keys}
 	d.Names = layout.For(name, new(config.DefaultSource(sourceName)))
 	if d.dir, err = os.MkdirTemp("", "hourgate-bench"); err != nil {
 		return nil, err
 	}
-	err = os.WriteFile(d.file(), fmt.Appendf(nil, settings, name, *brokers, d.root(), sourceName, input.name, keys, loaderName), 0o600)
-	if err == nil {
+	if err = d.configure(loaderName, ""); err == nil {
 		d.Store, err = store.Open(d.root())
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(d.dir))
 	}
 	return d, nil
+}
+
+// configure writes the configuration, with one refine loader.
+func (d *deployment) configure(loader, loaderKeys string) error {
+	text := fmt.Appendf(nil, settings, d.name, *brokers, d.root(), sourceName, d.input.name, d.sourceKeys, loader, loaderKeys)
+	return os.WriteFile(d.file(), text, 0o600)
 }
 
 func (d *deployment) root() string { return filepath.Join(d.dir, "root") }

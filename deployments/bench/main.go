@@ -23,7 +23,7 @@ var (
 	brokerPID = flag.String("broker-pid", os.Getenv("HOURGATE_TEST_BROKER_PID"), "the broker's process id, to report its CPU time")
 	binary    = flag.String("binary", "bin/hourgate", "the daemon")
 	floor     = flag.String("floor", "bin/floor", "consumer/internal/floor, built")
-	only      = flag.String("only", "import,statistics,refine,latency,growth", "the parts to run; there is also scale")
+	only      = flag.String("only", "import,statistics,refine,columns,latency,growth", "the parts to run; there is also scale")
 	records   = flag.Int("records", 5_000_000, "the size of a backlog; growth and scale begin with a tenth")
 	thin      = flag.Bool("thin", false, "spread each backlog over its whole hour, not at 205,000 records a second")
 	rounds    = flag.Int("rounds", 3, "import: how often to run the floor and hourgate")
@@ -52,7 +52,7 @@ func main() {
 
 func run(ctx context.Context) error {
 	var shared comparison
-	comparing := []part{{"import", shared.imports}, {"statistics", shared.statistics}, {"refine", shared.refine}}
+	comparing := []part{{"import", shared.imports}, {"statistics", shared.statistics}, {"refine", shared.refine}, {"columns", shared.columns}}
 	alone := []part{{"latency", latency}, {"growth", growth}, {"scale", scale}}
 	if err := checkFlags(slices.Concat(comparing, alone)); err != nil {
 		return err

@@ -18,12 +18,21 @@ type tableDigest struct {
 	Sum  string
 }
 
-func digestTable(ctx context.Context, dir string) (d tableDigest, err error) {
-	output, err := outputOf(ctx, duckDB("digest", dir)...)
+func digestTable(ctx context.Context, digest []string, dir string) (d tableDigest, err error) {
+	output, err := outputOf(ctx, append(digest, dir)...)
 	if err == nil {
 		err = json.Unmarshal(output, &d)
 	}
 	return d, err
+}
+
+// digestRefined also checks that hourgate's table has a row for each distinct record.
+func (c *comparison) digestRefined(ctx context.Context, digest []string, dir string) (tableDigest, error) {
+	refined, err := digestTable(ctx, digest, dir)
+	if unique := c.manifest.Stats.CountUnique; err == nil && refined.Rows != unique {
+		err = fmt.Errorf("the hour has %d distinct records, but the refined table %d rows", unique, refined.Rows)
+	}
+	return refined, err
 }
 
 // refine compares the whole refine loader with peers that only drop duplicates and write Parquet.
@@ -34,25 +43,23 @@ func (c *comparison) refine(ctx context.Context) (failed error) {
 	figures, goals := newCosts(), newTargets()
 	defer goals.print()
 	defer figures.print()
-	ours, err := c.load(ctx)
+	ours, err := c.load(ctx, loaderName, "")
 	if err != nil {
 		return fmt.Errorf("hourgate: %w", err)
 	}
 	figures.enter("hourgate", ours)
 	goals.memory("peak memory", float64(ours.peak), 1e9)
-	refined, err := digestTable(ctx, filepath.Join(c.landed.root(), c.landed.Names.InTable(layout.RefinedTable, theHour)))
+	digest := duckDB("digest")
+	refined, err := c.digestRefined(ctx, digest, filepath.Join(c.landed.root(), c.landed.Names.InTable(layout.RefinedTable, theHour)))
 	if err != nil {
 		return err
-	}
-	if unique := c.manifest.Stats.CountUnique; refined.Rows != unique {
-		return fmt.Errorf("the hour has %d distinct records, but the refined table %d rows", unique, refined.Rows)
 	}
 	for _, peer := range []struct {
 		name    string
 		command []string
 		most    float64
 	}{{"DuckDB", duckDB("distinct"), 1.5}, {"Spark", spark("distinct"), 0.5}} {
-		theirs, err := c.distinct(ctx, peer.command, refined)
+		theirs, err := c.distinct(ctx, peer.command, digest, refined)
 		if err != nil {
 			failed = errors.Join(failed, fmt.Errorf("%s: %w", peer.name, err))
 			continue
@@ -66,15 +73,18 @@ func (c *comparison) refine(ctx context.Context) (failed error) {
 	return failed
 }
 
-// load runs the sinks role until it has refined theHour.
-func (c *comparison) load(ctx context.Context) (cost, error) {
+// load runs the sinks role, with one refine loader, until it has refined theHour. It takes the loader's other keys as YAML.
+func (c *comparison) load(ctx context.Context, name, keys string) (cost, error) {
+	if err := c.landed.configure(name, keys); err != nil {
+		return cost{}, err
+	}
 	i, err := c.landed.start(ctx, role.Sinks)
 	if err != nil {
 		return cost{}, err
 	}
 	defer i.kill()
 	err = i.await(pollEvery, func() (bool, error) {
-		receipt, err := c.landed.Receipt(loaderName, theHour)
+		receipt, err := c.landed.Receipt(name, theHour)
 		if last := receipt.Last(); last != nil && last.State != wire.LoadRunning && last.State != wire.LoadSucceeded {
 			return false, fmt.Errorf("the load is %s: %s", last.State, last.Error)
 		}
@@ -87,13 +97,13 @@ func (c *comparison) load(ctx context.Context) (cost, error) {
 	return cost{usage: used, records: c.backlog.inHour}, err
 }
 
-func (c *comparison) distinct(ctx context.Context, command []string, want tableDigest) (r cost, err error) {
+func (c *comparison) distinct(ctx context.Context, command, digest []string, want tableDigest) (r cost, err error) {
 	err = inScratch(func(out string) (err error) {
 		if r, err = runPeer(ctx, append(append(command, out), c.files()...), &struct{}{}); err != nil {
 			return err
 		}
 		r.records = c.backlog.inHour
-		got, err := digestTable(ctx, out)
+		got, err := digestTable(ctx, digest, out)
 		if err == nil && got != want {
 			err = fmt.Errorf("its table holds %+v, but hourgate's %+v", got, want)
 		}

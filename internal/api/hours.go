@@ -40,6 +40,7 @@ type summary struct {
 type load struct {
 	Loader   string         `json:"loader"`
 	State    wire.LoadState `json:"state"`
+	Warnings int            `json:"warnings,omitempty"` // How many. The hour's own answer has the sentences.
 	Revision int            `json:"revision"`
 }
 

@@ -102,7 +102,7 @@ func (s *source) loads(h hour.Hour, listed listings) (loads []load, err error) {
 				if receipt == nil {
 					return load{}, s.unreadable(name, err)
 				}
-				return load{loader.Name, receipt.State, receipt.Revision}, nil
+				return load{Loader: loader.Name, State: receipt.State, Warnings: len(receipt.Warnings()), Revision: receipt.Revision}, nil
 			})
 			if err != nil {
 				return nil, err

@@ -53,8 +53,14 @@ func TestRealStatusPageStates(t *testing.T) {
 	receipt.State = wire.LoadSucceeded
 	put(r.names.Receipt("refine", now-11), receipt)
 	b.await(`text('h1') === 'All is well'`)
+
+	receipt.Attempts = []wire.Attempt{{State: wire.LoadSucceeded, Counts: map[string]int64{"rows": 1200}, Warnings: []string{"column a is <b>NULL"}}}
+	put(r.names.Receipt("refine", now-1), receipt)
+	b.await(`text('h1') === '1 warning' && text('#now').includes('is good, but loader refine has 1 warning')`)
+	b.do(chromedp.Click(chromedp.CSS(`#now a`)))
+	b.await(`text('#hour-title').endsWith('with warnings') && /column a is <b>NULL\s+rows: 1,200/.test(text('#loader-runs'))`)
 	equal(t, "the console", b.logged(), "[]")
 
 	must(t, os.WriteFile(r.store.URL(r.names.Status()), []byte("damaged"), 0o600))
-	b.await(`text('h1') === '1 unreadable source'`)
+	b.await(`text('h1').startsWith('1 unreadable source')`)
 }

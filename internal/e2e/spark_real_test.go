@@ -47,11 +47,22 @@ spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:`+dir+`/metastore;create=
 	env := []string{"SPARK_CONF_DIR=" + dir, "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON=" + bin + "/python"}
 	const hosts, onSpark = "hosts/${source}/${YEAR}${MONTH}${DAY}${HOUR}", "on spark;'/${source}/${YEAR}${MONTH}${DAY}${HOUR}"
 	cities := citiesAllIn(t, "SE")
+	var columns []object
+	for _, c := range [][3]string{
+		{"Path", "uri_path", "string"}, {"n", "sequence", "bigint"}, {"took", "timing.took", "double"}, {"hit", "hit", "boolean"},
+		{"at", "timing.at", "timestamp"}, {"hops", "hops", "json"}, {"agent", "user_agent", "user_agent"}, {"place", "ip", "geo"},
+		{"provider", "ip", "isp"}, {"pairs", "x_analytics", "pairs"},
+	} {
+		columns = append(columns, object{"name": c[0], "from": c[1], "type": c[2]})
+	}
+	columns = append(columns, object{"name": "select", "type": "rest"})
 	r.loaders(
-		object{"name": "built-in", "type": "refine", "properties": object{"refine.city_database": cities}},
+		object{"name": "requests", "type": "refine", "columns": columns, "properties": object{"refine.city_database": cities}},
+		object{"name": "built-in", "type": "refine", "base": "webrequest", "columns": columns,
+			"properties": object{"refine.city_database": cities}},
 		object{"name": "hosts", "type": "spark", "retries": 0, "env": env, "output": hosts,
 			"command": []string{bin + "/spark-submit", "../../deployments/examples/spark/count_by_host.py"}},
-		object{"name": "refine", "type": "refine", "retries": 0, "env": env, "output": onSpark, "after": "hosts",
+		object{"name": "refine", "type": "refine", "retries": 0, "env": env, "output": onSpark, "after": "hosts", "base": "webrequest", "columns": columns,
 			"command": []string{bin + "/spark-submit"}, "properties": object{"spark.hourgate.share.records": "1", "refine.city_database": cities}},
 		object{"name": "register", "type": "hive", "retries": 0, "env": env, "after": "refine",
 			"command": []string{bin + "/spark-sql", "-i", dir + "/ddl.sql"}, "properties": object{"database": "wmf"}},
@@ -62,7 +73,8 @@ spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:`+dir+`/metastore;create=
 
 	values := make(fleet, 2).records(at(h0, 0), at(h0, 62))
 	for i := range values {
-		values[i] = strings.Replace(values[i], "{", `{"ip":"81.2.69.142","uri_host":"en.wikipedia.org","x_analytics":"ns=0;page_id=7",`, 1)
+		values[i] = strings.Replace(values[i], "{", `{"ip":"81.2.69.142","uri_host":"en.wikipedia.org","x_analytics":"ns=0;page_id=7",`+
+			`"hit":true,"hops":[1],"timing":{"took":0.25,"at":1772373600.000123,"dns":2},`, 1)
 	}
 	// Two records come again in other partitions, so in other files. A third has the same number, but differs.
 	r.sendTo(0, values[0], values[1], values[1])
@@ -77,6 +89,9 @@ spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:`+dir+`/metastore;create=
 	}
 	spread, builtIn := r.load("refine", h0, wire.LoadSucceeded, 1), r.load("built-in", h0, wire.LoadSucceeded, 1)
 	equal(t, "counts", fmt.Sprint(spread.Counts), fmt.Sprint(builtIn.Counts))
+	equal(t, "warnings", strings.Join(spread.Warnings, "\n"), strings.Join(builtIn.Warnings, "\n"))
+	mentions(t, strings.Join(spread.Warnings, "\n"), "column agent has only its defaults")
+	r.load("requests", h0, wire.LoadSucceeded, 1)
 	equal(t, "duplicates", spread.Counts["duplicates"], 3)
 	r.load("register", h0, wire.LoadSucceeded, 1)
 	r.says(0, "Queued 1 hour", "rerun", "register", "text", h0.String())
@@ -96,11 +111,15 @@ spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:`+dir+`/metastore;create=
 		"SELECT min(unix_seconds(ts)) FROM wmf.webrequest":                                                                           fmt.Sprint(began.Unix()),
 		"SELECT max(concat(x_analytics_map['page_id'], normalized_host.project, geocoded_data['country_code'])) FROM wmf.webrequest": "7enSE",
 	}
+	wanted["SELECT count(*) - count(added) FROM wmf.requests WHERE "+hour] = "721"
+	wanted["SELECT max(concat_ws('|', path, n, took, hit, unix_micros(`at`), hops, agent['os_family'], place['country_code'], provider['isp'], "+
+		"pairs['page_id'], get_json_object(`select`, '$.timing'))) FROM wmf.requests WHERE n = 5"] = `/wiki/Private|5|0.25|true|1772373600000123|[1]|Other|SE|Unknown|7|{"dns":2}`
+	const prepare = "MSCK REPAIR TABLE wmf.requests; ALTER TABLE wmf.requests ADD COLUMNS (`added` BIGINT);\n"
 	var queries, answers []string
 	for query, answer := range wanted {
 		queries, answers = append(queries, query), append(answers, answer)
 	}
-	client := exec.CommandContext(t.Context(), filepath.Join(bin, "spark-sql"), "-S", "-e", strings.Join(queries, ";\n"))
+	client := exec.CommandContext(t.Context(), filepath.Join(bin, "spark-sql"), "-S", "-e", prepare+strings.Join(queries, ";\n"))
 	var log strings.Builder
 	client.Dir, client.Env, client.Stderr = dir, append(os.Environ(), env...), &log
 	out, err := client.Output()

@@ -24,13 +24,15 @@ func Members(object []byte) iter.Seq2[Value, Value] {
 // AppendRest appends the last record without the members that its first so many paths picked. An object
 // that a path led into keeps its other members, and is left out if it has none.
 func (p *Picker) AppendRest(to []byte, paths int) []byte {
-	return p.appendRest(to, p.record, p.tree, paths)
+	to, _ = p.appendRest(to, p.record, p.tree, paths)
+	return to
 }
 
-func (p *Picker) appendRest(to, object []byte, parent *node, paths int) []byte {
+func (p *Picker) appendRest(to, object []byte, parent *node, paths int) (rest []byte, emptied bool) {
 	to = append(to, '{')
-	empty := len(to)
+	empty, members := len(to), 0
 	for key, value := range Members(object) {
+		members++
 		member := parent.members[string(key.textIn(&p.key))]
 		if member != nil && p.anyPicked(member.slots, paths) {
 			continue
@@ -44,12 +46,11 @@ func (p *Picker) appendRest(to, object []byte, parent *node, paths int) []byte {
 			to = append(to, value.Raw...)
 			continue
 		}
-		start := len(to)
-		if to = p.appendRest(to, value.Raw, member, paths); string(to[start:]) == "{}" {
+		if to, emptied = p.appendRest(to, value.Raw, member, paths); emptied {
 			to = to[:before]
 		}
 	}
-	return append(to, '}')
+	return append(to, '}'), members > 0 && len(to) == empty
 }
 
 // anyPicked reports whether one of the slots gave its value to one of the first so many paths. A slot

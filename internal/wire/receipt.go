@@ -65,6 +65,8 @@ type Attempt struct {
 	Log string `json:"log,omitempty"`
 	// Counts are the job's own figures. Refine gives rows, duplicates and odd.
 	Counts map[string]int64 `json:"counts,omitempty"`
+	// Warnings say what is wrong with the output of an attempt that succeeded.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Loaded reports whether exactly the manifest's files have been loaded. The receipt may be nil.
@@ -88,6 +90,14 @@ func (r *Receipt) Last() *Attempt {
 		return nil
 	}
 	return &r.Attempts[len(r.Attempts)-1]
+}
+
+// Warnings returns those of the load that stands, if one does. The receipt may be nil.
+func (r *Receipt) Warnings() []string {
+	if last := r.Last(); last != nil && r.State == LoadSucceeded {
+		return last.Warnings
+	}
+	return nil
 }
 
 // Digest identifies the list of files, in whatever order.

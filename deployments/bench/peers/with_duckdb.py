@@ -1,6 +1,9 @@
 """The benchmark's DuckDB jobs.
 
 usage: with_duckdb.py stats FILE... | distinct OUT FILE... | digest OUT
+       with_duckdb.py columns COLUMNS OUT FILE... | digest-columns OUT
+
+COLUMNS is the list of a refine loader, as JSON.
 """
 
 import json
@@ -12,6 +15,8 @@ from typing import Any
 
 import duckdb
 from peer import RAW_COLUMNS, THREADS, measured
+
+SQL_TYPES = {"string": "STRING", "bigint": "BIGINT", "double": "DOUBLE", "timestamp": "TIMESTAMPTZ"}
 
 STATS = """
     SELECT sum(actual) AS count_actual, sum(expected) AS count_expected,
@@ -61,20 +66,29 @@ def stats(db: duckdb.DuckDBPyConnection, files: list[str]) -> dict[str, int]:
     return only_row(db.execute(STATS.format(requests=source), {"files": files}))
 
 
-def distinct(db: duckdb.DuckDBPyConnection, out: str, files: list[str]) -> None:
+def typed(columns: list[dict[str, str]]) -> str:
+    """Give the SQL that reads a loader's own columns from the parameter $files."""
+    keys = [column.get("from", column["name"]) for column in columns]
+    values = [
+        f'TRY_CAST("{key}" AS {SQL_TYPES[column["type"]]}) AS "{column["name"]}"'
+        for key, column in zip(keys, columns, strict=True)
+    ]
+    return f"(SELECT {', '.join(values)} FROM {requests(keys)})"
+
+
+def distinct(db: duckdb.DuckDBPyConnection, rows: str, out: str, files: list[str]) -> None:
     """Write the distinct rows as Parquet."""
     Path(out).mkdir(parents=True, exist_ok=True)
     db.execute(
-        f"""COPY (SELECT DISTINCT * FROM {requests(RAW_COLUMNS)}) TO $out
+        f"""COPY (SELECT DISTINCT * FROM {rows}) TO $out
         (FORMAT parquet, COMPRESSION snappy, PER_THREAD_OUTPUT, ROW_GROUP_SIZE 30720,
             WRITE_BLOOM_FILTER false)""",
         {"files": files, "out": out},
     )
 
 
-def digest(db: duckdb.DuckDBPyConnection, out: str) -> dict[str, Any]:
-    """Count the rows of the Parquet under a folder, and hash their raw columns in any order."""
-    columns = ", ".join(f'"{name}"' for name in RAW_COLUMNS)
+def digest(db: duckdb.DuckDBPyConnection, out: str, columns: str) -> dict[str, Any]:
+    """Count the rows of the Parquet under a folder, and hash some columns in any order of rows."""
     query = f"""SELECT count(*) AS "rows", coalesce(sum(hash({columns})), 0)::STRING AS "sum"
         FROM read_parquet($files, hive_partitioning = false)"""
     return only_row(db.execute(query, {"files": f"{out}/**/*.parquet"}))
@@ -87,9 +101,14 @@ def main() -> None:
             case ["stats", *files] if files:
                 measured(lambda: stats(db, files))
             case ["distinct", out, *files] if files:
-                measured(lambda: distinct(db, out, files))
+                measured(lambda: distinct(db, requests(RAW_COLUMNS), out, files))
+            case ["columns", columns, out, *files] if files:
+                measured(lambda: distinct(db, typed(json.loads(columns)), out, files))
             case ["digest", out]:
-                print(json.dumps(digest(db, out)))
+                raw = ", ".join(f'"{name}"' for name in RAW_COLUMNS)
+                print(json.dumps(digest(db, out, raw)))
+            case ["digest-columns", out]:
+                print(json.dumps(digest(db, out, "*COLUMNS(*)")))
             case _:
                 sys.exit(__doc__)
 

@@ -61,11 +61,13 @@ const partitions = (h) => table('Partitions', ['Partition', 'Time', '#Uncommitte
     !p.reported_at && !p.time ? 'not reported' : p.quiet ? 'quiet' : 'reading',
   ]), h.partitions?.length > ROWS && `The ${ROWS} furthest behind, of ${number(h.partitions.length)}.`);
 
+const counts = (all) => Object.entries(all ?? {}).filter(([name, n]) => n || name === 'rows').map(([name, n]) => `${name}: ${number(n)}`).join(', ');
+
 const runs = (h) => table('Loader runs', ['Loader', 'Result', '#Revision', '#Attempt', 'Started', '#Took', '~Details'],
   (h.loads ?? []).flatMap((load) => (load.attempts ?? []).toReversed().map((a) => [
     load.loader, pill(a.state), a.revision, a.number, instant(a.started),
     a.ended ? `${number(Math.round((Date.parse(a.ended) - Date.parse(a.started)) / 100) / 10)} s` : '–',
-    [a.error, a.skipped, a.job_id && `Job ${a.job_id}`, a.log && `Log: ${a.log}`].filter(Boolean).join('\n'),
+    [...(a.warnings ?? []).map((text) => `Warning: ${text}`), counts(a.counts), a.error, a.skipped, a.job_id && `Job ${a.job_id}`, a.log && `Log: ${a.log}`].filter(Boolean).join('\n'),
   ])));
 
 function ready(h) {

@@ -1,6 +1,6 @@
 // The top of the page: what is wrong now, the gravest first.
 import { el } from './dom.js';
-import { address, count, failedLoads, firstShown, indexOf, instant, mark, stateOf } from './words.js';
+import { address, count, failedLoads, firstShown, indexOf, instant, mark, stateOf, warnedLoads } from './words.js';
 
 const SHOWN = 8;
 
@@ -29,7 +29,10 @@ function ofHour(source, hour) {
     about('failed', 'failed load', `is not loaded: ${load.loader} failed, and ${load.state === 'failed' ? 'has no retries left' : 'will be tried again'}`));
   const findings = (wanted) => (hour.findings ?? []).filter(wanted).map((check) => `${check.name}: ${check.message}`).join('; ');
   if (hour.state === 'bad' && !hour.rejected) found.unshift(about('bad', 'bad hour', `is bad. ${findings((check) => check.status !== 'warn')}`));
-  if (stateOf(hour) === 'warned' && hour.hour === source.last_ready) found.push(about('warned', 'warning', `is good, but ${findings(() => true)}`));
+  if (stateOf(hour) === 'warned' && hour.hour === source.last_ready) {
+    const loads = warnedLoads(hour).map((load) => `loader ${load.loader} has ${count(load.warnings, 'warning')}`);
+    found.push(about('warned', 'warning', `is good, but ${[findings(() => true), ...loads].filter(Boolean).join('; ')}`));
+  }
   return found;
 }
 

@@ -29,11 +29,15 @@ export const states = {
 };
 
 export const failedLoads = (hour) => (hour.loads ?? []).filter((load) => ['failed', 'retrying'].includes(load.state));
+// The list of hours counts a load's warnings, and an hour's own answer has them in the last attempt.
+export const warnedLoads = (hour) =>
+  (hour.loads ?? []).filter((load) => load.state === 'succeeded' && (load.warnings ?? load.attempts?.at(-1)?.warnings?.length));
 
 export function stateOf(hour) {
   if (hour.overdue) return 'overdue';
   if (hour.state !== 'good') return hour.state;
   if (failedLoads(hour).length) return 'failed';
+  if (warnedLoads(hour).length) return 'warned';
   return (hour.findings ?? hour.manifest?.checks ?? []).some((check) => check.status === 'warn') ? 'warned' : 'good';
 }
 

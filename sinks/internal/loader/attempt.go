@@ -121,9 +121,12 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 		log.Info("load skipped", "reason", a.Skipped)
 	case failure == nil:
 		end(r, wire.LoadSucceeded, "")
-		r.State, a.Counts = wire.LoadSucceeded, j.result.Counts
+		r.State, a.Counts, a.Warnings = wire.LoadSucceeded, j.result.Counts, j.result.Warnings
 		events = append(events, j.event(event.LoadSucceeded))
-		log.Info("load succeeded", "took", a.Ended.Sub(a.Started).Round(time.Millisecond))
+		log.Info("load succeeded", "took", a.Ended.Sub(a.Started).Round(time.Millisecond), "counts", a.Counts)
+		for _, warning := range a.Warnings {
+			log.Warn("load succeeded with a warning", "warning", warning)
+		}
 	case errors.Is(failure, errTurnedBad):
 		interrupt(r, failure.Error())
 		log.Info("load interrupted", "reason", a.Error)
@@ -158,5 +161,6 @@ func (j *job) event(kind event.Type) event.Event {
 	e := j.manifest.Event(kind, a.Ended)
 	e.ID += fmt.Sprintf("/%s/%d", j.lane.Name, a.Number)
 	e.Data.Loader, e.Data.Attempt, e.Data.Error, e.Data.JobID = j.lane.Name, a.Number, a.Error, a.JobID
+	e.Data.Counts, e.Data.Warnings = a.Counts, a.Warnings
 	return e
 }

@@ -7,11 +7,12 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 type metrics struct {
-	attempts                             *prometheus.CounterVec
+	attempts, counts, warnings           *prometheus.CounterVec
 	duration                             *prometheus.HistogramVec
 	running, waiting, failed, lastLoaded *prometheus.GaugeVec
 }
@@ -24,6 +25,12 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "hourgate_load_attempts_total", Help: "Attempts that have ended: succeeded, failed, skipped or interrupted.",
 		}, []string{"loader", "outcome"}),
+		counts: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "hourgate_load_counts_total", Help: "The sums of what successful attempts counted, such as rows and duplicates.",
+		}, []string{"loader", "figure"}),
+		warnings: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "hourgate_load_warnings_total", Help: "Warnings of successful attempts, such as a column that is NULL in every row.",
+		}, []string{"loader"}),
 		duration: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "hourgate_load_duration_seconds", Help: "How long successful attempts took.",
 			Buckets: []float64{1, 5, 15, 60, 300, 900, 1800, 3600, 7200, 14400},
@@ -33,7 +40,7 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 		failed:     gauge("hourgate_loads_failed", "Hours of the reopen window whose retries are used up."),
 		lastLoaded: gauge("hourgate_last_loaded_hour_timestamp_seconds", "The start of the newest hour whose present files are loaded."),
 	}
-	for _, c := range []prometheus.Collector{m.attempts, m.duration, m.running, m.waiting, m.failed, m.lastLoaded} {
+	for _, c := range []prometheus.Collector{m.attempts, m.counts, m.warnings, m.duration, m.running, m.waiting, m.failed, m.lastLoaded} {
 		if err := registry.Register(c); err != nil {
 			return nil, fmt.Errorf("register the loaders' metrics: %w", err)
 		}
@@ -52,6 +59,12 @@ func (m *metrics) show(l *lane) {
 	}
 	// A counter must stand at zero for Prometheus to see its first increase.
 	m.duration.WithLabelValues(l.Name)
+	m.warnings.WithLabelValues(l.Name)
+	if l.Type == config.Refine {
+		for _, figure := range []string{"rows", "duplicates", "excluded", "odd", "odd_rows", "malformed"} {
+			m.counts.WithLabelValues(l.Name, figure)
+		}
+	}
 	for _, outcome := range []wire.LoadState{wire.LoadSucceeded, wire.LoadFailed, wire.LoadSkipped, wire.LoadInterrupted} {
 		m.attempts.WithLabelValues(l.Name, string(outcome))
 	}
@@ -61,6 +74,10 @@ func (m *metrics) ended(l *lane, a *wire.Attempt) {
 	m.attempts.WithLabelValues(l.Name, string(a.State)).Inc()
 	if a.State == wire.LoadSucceeded {
 		m.duration.WithLabelValues(l.Name).Observe(a.Ended.Sub(a.Started).Seconds())
+	}
+	m.warnings.WithLabelValues(l.Name).Add(float64(len(a.Warnings)))
+	for figure, n := range a.Counts {
+		m.counts.WithLabelValues(l.Name, figure).Add(float64(max(n, 0)))
 	}
 }
 

@@ -56,6 +56,14 @@ func TestWhichRowsAreEqual(t *testing.T) {
 		{`{"sequence":1,"ip":"a/"}`, `{ "ip":"a\/", "sequence":"1", "referer":null }`, 1},
 		{`{"sequence":1,"backend":"x"}`, `{"sequence":1,"backend":"y"}`, 2},
 		{`{"sequence":1,"server_pid":7,"time_firstbyte":0.50}`, `{"sequence":1,"server_pid":"7","time_firstbyte":5e-1}`, 1},
+		{`{"sequence":1,"a":{"b":1}}`, `{"sequence":1,"a":{"b":2}}`, 2},
+		{`{"sequence":1,"a":"x","b":"y"}`, `{"sequence":1,"a":"y","b":"x"}`, 2},
+		{`{"sequence":1,"a":"x","a":"y"}`, `{"sequence":1,"a":"y","a":"x"}`, 2},
+		{`{"sequence":1,"a":"x","a":"y"}`, `{"sequence":1,"a":"x","a":"y"}`, 1},
+		{`{"sequence":1,"a":"007"}`, `{"sequence":1,"a":"7"}`, 2},
+		{`{"sequence":1,"a":0.10000000000000000001}`, `{"sequence":1,"a":0.1}`, 2},
+		{`{"sequence":1,"a":-0.025}`, `{"sequence":1,"a":-0.25}`, 2},
+		{`{"sequence":12,"server_pid":7,"a":0.0250}`, `{"sequence":1.2e1,"server_pid":7.0,"a":25E-3}`, 1},
 		{`{"sequence":0}`, `{"sequence":0}`, 1},
 		{`{"ip":"a"}`, `{"ip":"a"}`, 2},
 		{`{"sequence":"-","request":"/a"}`, `{"sequence":"-","request":"/b"}`, 2},
@@ -78,6 +86,25 @@ func TestASitesOwnFieldsTellRowsApart(t *testing.T) {
 		`{"meta":{"at":1},"node":"a","pid":2,"n":1}`,
 		`{"meta":{"at":1},"node":"a","pid":1,"n":2}`,
 	}, 5)
+}
+
+func TestAnIDMakesARepeatADuplicate(t *testing.T) {
+	records := []string{`{"id":"a","path":"/1"}`, `{"id":"a","path":"/2"}`, `{"id":0}`, `{"id":"-"}`, `{"id":""}`, `{"id":null}`, `{}`, `{"n":1}`}
+	records = append(records, records...)
+	for fields, dropped := range map[config.Fields]int64{
+		{Time: "dt"}: 0, {Time: "dt", ID: "id"}: 3, {Time: "dt", ID: "id", Sequence: "n"}: 4,
+	} {
+		eachWay(t, config.Format{Fields: fields}, records, int64(len(records))-dropped)
+	}
+}
+
+func TestAGoodHoursStatisticsDoNotVouchForIDs(t *testing.T) {
+	job := newJob(t, 1, `{"id":"a"}`, `{"id":"a"}`)
+	job.Fields.ID = "id"
+	job.Manifest.Stats = event.Stats{Verdict: event.Good, CountActual: 2, CountNullSequence: 2, CountDuplicate: 2}
+	if _, result := refineAll(t, job); result.Duplicates != 1 || !MayHoldDuplicates(job) {
+		t.Errorf("%+v", result.Counts)
+	}
 }
 
 // The records are twins, so a manifest that is believed shows as two rows.

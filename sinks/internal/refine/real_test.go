@@ -10,20 +10,25 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/testenv"
 	"github.com/hourgate/hourgate/internal/traffic"
 )
 
 const printRows = `
 import sys, duckdb
-rows = "select * replace (epoch(ts)::bigint as ts) from read_parquet(?)"
+rows = "select * replace (epoch(ts)::bigint as ts, epoch_us(exact) as exact) from read_parquet(?)"
 for (line,) in duckdb.execute(f"select to_json(r) from ({rows}) r", [sys.argv[1]]).fetchall():
     sys.stdout.buffer.write(line.encode() + b"\n")
 `
 
 func TestRealDuckDBReadsEveryColumn(t *testing.T) {
 	records, _ := generate(t, traffic.Plan{Hosts: 1, Rate: 1})
-	job := newJob(t, 1, append(records, request(t, nil), `{}`, "{\"tls\":\"\xff=1;\xfe=2;;a\"}")...)
+	own := request(t, object{"dt": "2026-03-01T14:00:00.123456Z", "hit": true, "tls": "a=1", "url": object{"port": 443, "path": "/"}})
+	job := newJob(t, 1, append(records, own, `{}`, "{\"tls\":\"\xff=1;\xfe=2;;a\",\"\xff\":\"\xfe\"}")...)
+	job.Table = tableOf("Path:string:url.path", "status:bigint:http_status", "took:double:time_firstbyte", "hit:boolean", "exact:timestamp:dt",
+		"header:json:tls", "agent:user_agent:user_agent", "place:geo:ip", "provider:isp:ip", "pairs:pairs:tls", "rest:rest")
+	job.Table.Base = config.Webrequest
 	job.Base, job.Properties = databases(t)
 	_, err := Run(t.Context(), job)
 	check(t, err)
@@ -43,6 +48,9 @@ func TestRealDuckDBReadsEveryColumn(t *testing.T) {
 		check(t, json.Unmarshal(line, &got))
 		if ts, ok := want[i]["ts"].(time.Time); ok {
 			want[i]["ts"] = ts.Unix()
+		}
+		if exact, ok := want[i]["exact"].(time.Time); ok {
+			want[i]["exact"] = exact.UnixMicro()
 		}
 		if asJSON(t, got) != asJSON(t, want[i]) {
 			t.Fatalf("DuckDB has %s\nArrow has %s", asJSON(t, got), asJSON(t, want[i]))

@@ -45,7 +45,8 @@ func emptyRequestColumns(columns []column, r Result) []string {
 			empty = append(empty, c.Name)
 		}
 	}
-	if len(empty) == 0 {
+	// A site may leave out one or two, such as the address, but no table is of use without the status or the path.
+	if 2*len(empty) < len(requestColumns) && !slices.Contains(empty, "http_status") && !slices.Contains(empty, "uri_path") {
 		return nil
 	}
 	subject := "column " + empty[0] + " is"
@@ -70,9 +71,9 @@ func emptyOwnColumns(columns []column, r Result) (warnings []string) {
 		}
 	}
 	if mostlyEmpty := 2*len(warnings) > reading; mostlyEmpty {
-		return append(firstFew(warnings, "empty"), "most columns are empty: check each `from` under the loader's `columns`, and "+envelopeAdvice)
+		return append(firstFew(warnings, "no value in any row"), "most columns are empty: check each `from` under the loader's `columns`, and "+envelopeAdvice)
 	}
-	return firstFew(warnings, "empty")
+	return firstFew(warnings, "no value in any row")
 }
 
 func misfits(columns []column, r Result) (warnings []string) {
@@ -99,7 +100,7 @@ func (c column) typeName() string {
 
 func firstFew(warnings []string, fault string) []string {
 	if more := len(warnings) - maxColumnWarnings; more > 0 {
-		return append(warnings[:maxColumnWarnings], fmt.Sprintf("and %s (%s)", words.Count(int64(more), "more column"), fault))
+		return append(warnings[:maxColumnWarnings], fmt.Sprintf("%s had %s", words.Count(int64(more), "more column"), fault))
 	}
 	return warnings
 }

@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/report"
 	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
 )
 
 func loads(w io.Writer, h report.Hour) {
 	for _, load := range h.Loads {
 		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))
+		for _, warning := range load.Warnings() {
+			Line(w, "    warning: %s", warning)
+		}
 	}
 	for _, wait := range h.LoadsWait {
 		Line(w, "  %s", wait)
@@ -28,7 +34,54 @@ func outcome(load *wire.Receipt) string {
 	if last := load.Last(); last != nil && last.Error+last.Skipped != "" {
 		text += " (" + gist(last.Error+last.Skipped) + ")"
 	}
+	if last := load.Last(); last != nil && load.State == wire.LoadSucceeded {
+		text += counted(last.Counts)
+	}
 	return text
+}
+
+// counted spells what refine has written and what it has left out. Other loaders count no rows.
+func counted(counts map[string]int64) string {
+	rows, refined := counts["rows"]
+	if !refined {
+		return ""
+	}
+	parts := []string{words.Count(rows, "row")}
+	for _, c := range []struct{ figure, noun, fate string }{
+		{"duplicates", "duplicate", "dropped"}, {"excluded", "record", "excluded"},
+		{"malformed", "malformed line", "dropped"}, {"odd", "value", "made NULL"},
+	} {
+		if n := counts[c.figure]; n > 0 {
+			parts = append(parts, words.Count(n, c.noun)+" "+c.fate)
+		}
+	}
+	return " (" + strings.Join(parts, ", ") + ")"
+}
+
+// note is a load's part of a line in the table of hours.
+func note(load *wire.Receipt) string {
+	text := fmt.Sprintf("%s: %s", load.Loader, load.State)
+	if n := len(load.Warnings()); n > 0 {
+		text += " with " + words.Count(int64(n), "warning")
+	}
+	return text
+}
+
+// latestLoadWarnings spells out the warnings of each loader's latest hour. Earlier hours mostly have the same.
+func latestLoadWarnings(w io.Writer, s *report.Source) {
+	latest := map[string]*wire.Receipt{}
+	for _, h := range s.Hours {
+		for _, load := range h.Loads {
+			if known := latest[load.Loader]; load.State == wire.LoadSucceeded && (known == nil || known.Hour < load.Hour) {
+				latest[load.Loader] = load
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(latest)) {
+		for _, warning := range latest[name].Warnings() {
+			Line(w, "%s %s: warning from loader %s: %s", s.Name, latest[name].Hour, name, warning)
+		}
+	}
 }
 
 // gist is an error's first and last line, which is where most programs put the cause. The log has the rest.

@@ -39,7 +39,7 @@ func Table(w io.Writer, sources ...*report.Source) {
 				}
 			}
 			for _, load := range h.Loads {
-				notes = append(notes, fmt.Sprintf("%s: %s", load.Loader, load.State))
+				notes = append(notes, note(load))
 			}
 			states = append(states, h.State)
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, h.Hour, Safe(h.State), revision,
@@ -52,6 +52,7 @@ func Table(w io.Writer, sources ...*report.Source) {
 	}
 	for _, s := range sources {
 		warnings(w, s)
+		latestLoadWarnings(w, s)
 	}
 }
 

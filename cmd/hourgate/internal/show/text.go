@@ -42,7 +42,11 @@ func detail(e event.Event) string {
 	case event.PartitionReady:
 		return fmt.Sprintf("%s from %s; basis %s", words.Count(d.Stats.CountActual, "record"), words.Count(d.Stats.Hosts, "host"), d.Basis)
 	case event.LoadSucceeded:
-		return d.Loader
+		text := d.Loader + counted(d.Counts)
+		for _, warning := range d.Warnings {
+			text += "; warning: " + warning
+		}
+		return text
 	case event.LoadFailed:
 		return fmt.Sprintf("%s, attempt %d: %s", d.Loader, d.Attempt, d.Error)
 	default:
