@@ -8,15 +8,15 @@ import (
 )
 
 // duplicateTest is asked once about each row, from any goroutine. Of equal rows it lets one through.
-type duplicateTest func(*row) bool
+type duplicateTest func(*row) (bool, error)
 
 // findDuplicates takes the cheapest way that the hour allows. Equal rows have equal numbers, so only a
 // row whose number repeats, or that has only an id, is a suspect and needs a fingerprint.
 func (r *run) findDuplicates(ctx context.Context) (duplicateTest, error) {
 	if !r.mayHoldDuplicates() {
-		return func(*row) bool { return false }, nil
+		return func(*row) (bool, error) { return false, nil }, nil
 	}
-	// Hashing every row costs far less than a read for the numbers. Foreign files have no sure count.
+	// Hashing every row costs less than a read for the numbers. Foreign files have no sure count.
 	suspects := &suspects{count: r.records}
 	if r.records > r.fingerprints && r.Fields.Sequence != "" || hasForeignFiles(r.Manifest) {
 		var err error
@@ -52,5 +52,10 @@ func (r *run) numbersAreUnique() bool {
 
 func compareInMemory(suspects *suspects) duplicateTest {
 	seen := newFingerprintSet(suspects.count)
-	return func(row *row) bool { return suspects.include(row) && seen.add(row.fingerprint()) }
+	return func(row *row) (again bool, _ error) {
+		if suspects.include(row) {
+			again, _ = seen.add(row.fingerprint())
+		}
+		return again, nil
+	}
 }

@@ -107,6 +107,17 @@ func TestAGoodHoursStatisticsDoNotVouchForIDs(t *testing.T) {
 	}
 }
 
+func TestFilesOfAFirstTryAreNotKept(t *testing.T) {
+	job := newJob(t, 1, `{"sequence":1}`, `{"sequence":2}`, `{"sequence":3}`, `{ "sequence": 1 }`)
+	l := defaultLimits()
+	l.fileBytes = 1
+	result, err := runWithin(t.Context(), job, l)
+	check(t, err)
+	if rows, files := refined(t, job); len(rows) != 3 || files != 3 || result.Rows != 3 || result.Duplicates != 1 {
+		t.Errorf("%d rows in %d files, %+v", len(rows), files, result.Counts)
+	}
+}
+
 // The records are twins, so a manifest that is believed shows as two rows.
 func TestWhenTheManifestIsBelieved(t *testing.T) {
 	for _, c := range []struct {

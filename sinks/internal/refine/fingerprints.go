@@ -25,41 +25,43 @@ func newFingerprintSet(expected int64) *fingerprintSet {
 	return s
 }
 
-// add reports whether f was there already.
-func (s *fingerprintSet) add(f fingerprint) (again bool) {
-	t := &s[f.Hi>>56] // A bucket on disk is chosen by a remainder, so its fingerprints may share their low bits.
+// add reports whether f was there already, or else whether another with the same Lo was.
+func (s *fingerprintSet) add(f fingerprint) (again, sameLow bool) {
+	t := &s[byte(f.Lo)] // Lo alone places a fingerprint. Those of a bucket on disk have a remainder of Hi in common.
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f == (fingerprint{}) {
 		again, t.hasZero = t.hasZero, true
-		return again
+		return again, false
 	}
-	slot := t.slotOf(f)
+	slot, sameLow := t.slotOf(f)
 	if *slot == f {
-		return true
+		return true, false
 	}
 	*slot = f
 	if t.used++; 10*t.used > 9*len(t.slots) {
 		t.grow()
 	}
-	return false
+	return false, sameLow
 }
 
 // slotOf returns the slot that has f, or else the free one where it belongs.
-func (t *fingerprintTable) slotOf(f fingerprint) *fingerprint {
+func (t *fingerprintTable) slotOf(f fingerprint) (slot *fingerprint, passedSameLow bool) {
 	i, _ := bits.Mul64(f.Lo, uint64(len(t.slots)))
 	for t.slots[i] != f && t.slots[i] != (fingerprint{}) {
+		passedSameLow = passedSameLow || t.slots[i].Lo == f.Lo
 		if i++; i == uint64(len(t.slots)) {
 			i = 0
 		}
 	}
-	return &t.slots[i]
+	return &t.slots[i], passedSameLow
 }
 
 func (t *fingerprintTable) grow() {
 	old := t.slots
 	t.slots = make([]fingerprint, 2*len(old))
 	for _, f := range old {
-		*t.slotOf(f) = f
+		slot, _ := t.slotOf(f)
+		*slot = f
 	}
 }

@@ -4,6 +4,7 @@ package refine
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync/atomic"
 
@@ -68,15 +69,24 @@ func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
 	}
 	r.workers = max(1, min(l.workers, len(job.Manifest.Files), int(r.records/l.recordsPerWorker)+1))
 
-	isDuplicate, err := r.findDuplicates(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	result, err := r.write(ctx, isDuplicate)
+	result, err := r.writeDistinct(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	return result, CheckWhole(job, result)
+}
+
+func (r *run) writeDistinct(ctx context.Context) (Result, error) {
+	if r.expectsOnlyCopies() {
+		if result, err := r.writeWithoutCopies(ctx); !errors.Is(err, errNotACopy) {
+			return result, err
+		}
+	}
+	isDuplicate, err := r.findDuplicates(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return r.write(ctx, isDuplicate)
 }
 
 func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, error) {
@@ -96,7 +106,9 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		out, cursor := &outputs[worker], newRow(r.Job, columns, file)
 		defer func() { out.result.Malformed += cursor.malformed }()
 		return r.readInto(ctx, cursor, func(row *row) error {
-			switch duplicate := isDuplicate(row); {
+			switch duplicate, err := isDuplicate(row); {
+			case err != nil:
+				return err
 			case rules.excludes(row):
 				out.result.Excluded++
 			case duplicate:

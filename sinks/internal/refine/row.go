@@ -30,11 +30,18 @@ type row struct {
 	timePath  string
 	hourStart int64
 	zone      *time.Location
-	picker    *scan.Picker
-	scratch   []byte // Has room to unescape the record.
-	digits    []byte // Holds the texts of whole numbers.
-	key       []byte
-	hasher    hasher
+	// lastTime is the last time read, since neighbouring records mostly share their second.
+	lastTime struct {
+		raw    []byte
+		moment scan.Moment
+		ok     bool
+	}
+
+	picker  *scan.Picker
+	scratch []byte // Has room to unescape the record.
+	digits  []byte // Holds the texts of whole numbers.
+	key     []byte
+	hasher  hasher
 }
 
 // newRow returns a row that picks the source's fields, and what the columns read.
@@ -119,8 +126,12 @@ const (
 
 // moment reads a column's time. It refuses the zeros that programs write when they have none.
 func (r *row) moment(column int) (scan.Moment, bool) {
-	m, ok := r.values[column].Time(r.zone)
-	m = m.InHour(r.hourStart)
+	last, value := &r.lastTime, r.values[column]
+	if !bytes.Equal(value.Raw, last.raw) {
+		last.raw = append(last.raw[:0], value.Raw...)
+		last.moment, last.ok = value.Time(r.zone)
+	}
+	m, ok := last.moment.InHour(r.hourStart), last.ok
 	if r.isOwnTime(column) {
 		return m, ok && m.Second >= r.hourStart-maxTimeError && m.Second < r.hourStart+3600+maxTimeError
 	}

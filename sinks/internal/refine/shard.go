@@ -83,7 +83,7 @@ func RunShare(ctx context.Context, share Job, repeats io.Reader) (Result, error)
 		}
 		dropped.Add(binary.LittleEndian.Uint64(place[:]))
 	}
-	return newShare(share).write(ctx, func(row *row) bool { return dropped.Contains(row.place()) })
+	return newShare(share).write(ctx, atPlaces(dropped))
 }
 
 // FileProperties name local files, which a share that runs elsewhere needs too.

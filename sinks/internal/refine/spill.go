@@ -46,7 +46,12 @@ func (r *run) compareOnDisk(ctx context.Context, suspects *suspects) (duplicateT
 			return nil, spillError(err)
 		}
 	}
-	return func(row *row) bool { return duplicates.Contains(row.place()) }, nil
+	return atPlaces(duplicates), nil
+}
+
+// atPlaces takes the rows at those places for the duplicates.
+func atPlaces(places *roaring64.Bitmap) duplicateTest {
+	return func(row *row) (bool, error) { return places.Contains(row.place()), nil }
 }
 
 // place tells a row from every other of the hour. It allows 2^24 files of 2^40 lines.
@@ -102,7 +107,7 @@ func (b *bucket) findRepeats(places *roaring64.Bitmap) error {
 			return err
 		}
 		f := fingerprint{Hi: binary.LittleEndian.Uint64(b.entry[0:]), Lo: binary.LittleEndian.Uint64(b.entry[8:])}
-		if seen.add(f) {
+		if again, _ := seen.add(f); again {
 			places.Add(binary.LittleEndian.Uint64(b.entry[16:]))
 		}
 	}
