@@ -2,17 +2,16 @@ package own
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -69,12 +68,8 @@ func countedIn(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Ma
 		return nil, err
 	}
 	// This needs no fence: the answer that a deposed gate got is as good as its successor's.
-	temp := name + "." + rand.Text()
-	if err := env.Store.MkdirAll(path.Dir(name)); err != nil {
-		return nil, err
-	}
-	if err := store.WriteFile(env.Store, temp, wire.Marshal(counted)); err != nil {
-		return nil, err
-	}
-	return counted, env.Store.Rename(temp, name)
+	return counted, store.Put(env.Store, layout.Scratch, name, func(w store.Writer) error {
+		_, err := w.Write(wire.Marshal(counted))
+		return err
+	})
 }
