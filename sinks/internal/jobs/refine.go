@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"runtime/debug"
 
 	"github.com/hourgate/hourgate/internal/store"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
@@ -15,6 +16,9 @@ func runRefine(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
 	if len(t.Loader.Command) > 0 {
 		return refineOnSpark(ctx, t)
 	}
+	// The heap is mostly fingerprints and pages, which hold no pointers. Collecting it often costs little,
+	// and keeps it from growing to twice their size. This process does nothing else.
+	debug.SetGCPercent(30)
 	s, err := t.OpenStore()
 	if err != nil {
 		return launcher.Result{}, err
