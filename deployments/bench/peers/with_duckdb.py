@@ -16,7 +16,12 @@ from typing import Any
 import duckdb
 from peer import RAW_COLUMNS, THREADS, measured
 
-SQL_TYPES = {"string": "STRING", "bigint": "BIGINT", "double": "DOUBLE", "timestamp": "TIMESTAMPTZ"}
+SQL_TYPES = {
+    "string": "STRING",
+    "bigint": "BIGINT",
+    "double": "DOUBLE",
+    "timestamp": "TIMESTAMPTZ",
+}
 
 STATS = """
     SELECT sum(actual) AS count_actual, sum(expected) AS count_expected,
@@ -76,7 +81,9 @@ def typed(columns: list[dict[str, str]]) -> str:
     return f"(SELECT {', '.join(values)} FROM {requests(keys)})"
 
 
-def distinct(db: duckdb.DuckDBPyConnection, rows: str, out: str, files: list[str]) -> None:
+def distinct(
+    db: duckdb.DuckDBPyConnection, rows: str, out: str, files: list[str]
+) -> None:
     """Write the distinct rows as Parquet."""
     Path(out).mkdir(parents=True, exist_ok=True)
     db.execute(

@@ -89,12 +89,12 @@ func TestEachTypeOfColumn(t *testing.T) {
 
 func TestRestHoldsWhatNoColumnReads(t *testing.T) {
 	for record, want := range map[string]string{
-		`{"a":1,"sequence":7,"z":null}`:         `{"sequence":7,"z":null}`,
-		` { "\u0061" : 1 , "b" : { "c" : 2 } }`: `{}`,
-		`{"b":{"c":2,"d":[3]},"a":0,"a":1}`:     `{"b":{"d":[3]}}`,
-		`{"b.c":2,"b":{}}`:                      `{"b":{}}`,
-		`{"b.c":2,"b":{"c":3}}`:                 `{"b.c":2}`,
-		`{"b":"c"}`:                             `{"b":"c"}`,
+		`{"a":1,"sequence":7,"z":null}`:        `{"sequence":7,"z":null}`,
+		`{ "\u0061" : 1 , "b" : { "c" : 2 } }`: `{}`,
+		`{"b":{"c":2,"d":[3]},"a":0,"a":1}`:    `{"b":{"d":[3]}}`,
+		`{"b.c":2,"b":{}}`:                     `{"b":{}}`,
+		`{"b.c":2,"b":{"c":3}}`:                `{"b.c":2}`,
+		`{"b":"c"}`:                            `{"b":"c"}`,
 	} {
 		job := newJob(t, 1, `{"schema":1,"payload":`+record+`}`)
 		job.Fields.Root, job.Table = "payload", tableOf("rest:rest", "a:bigint", "c:bigint:b.c")
