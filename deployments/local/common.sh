@@ -27,3 +27,21 @@ pom() {
 
 jars() { installed "$1" "$(pom "$1")"; }
 venv() { installed "$1" "$here/$1/requirements.txt"; }
+
+# unpack_packages FOLDER PACKAGE... unpacks Debian's packages, with whatever they need that this machine
+# lacks. Installing them would start system services on public ports, and write in /etc.
+unpack_packages() {
+  local target=$1 as_root=(env) missing partial package
+  shift
+  [[ ! -d $target ]] || return 0
+  command -v apt-get >/dev/null || die "$* come from Debian's packages, and there is no apt-get"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  missing=$(apt-get install --simulate --no-install-recommends "$@" | awk '$1 == "Inst" { print $2 }')
+  mkdir -p "$cache"
+  partial=$(mktemp -d "$target.XXXXXX")
+  echo "unpacking $* into $target" >&2
+  (cd "$partial" && printf '%s\n' "$@" "$missing" | sort -u | xargs apt-get download -qq >&2)
+  for package in "$partial"/*.deb; do dpkg-deb --extract "$package" "$partial" && rm "$package"; done
+  mv -T "$partial" "$target" 2>/dev/null || rm -r "$partial" # Another install was quicker.
+}

@@ -38,31 +38,23 @@ install_package() {
   "${as_root[@]}" apt-get install -qq -y --no-install-recommends "$1" >&2
 }
 
-# Installing the packages would start two system services, so unpack them. They need only libc.
 install_prometheus() {
-  local target=$cache/prometheus templates=/usr/share/prometheus/alertmanager as_root=(env) partial package
+  local target=$cache/prometheus templates=/usr/share/prometheus/alertmanager as_root=(env)
   ((EUID == 0)) || as_root=(sudo)
-  if [[ ! -d $target ]]; then
-    command -v apt-get >/dev/null || die "Prometheus comes from Debian's packages, and there is no apt-get"
-    "${as_root[@]}" apt-get update -qq >&2
-    echo "unpacking Prometheus and Alertmanager into $target" >&2
-    partial=$(mktemp -d "$target.XXXXXX")
-    (cd "$partial" && apt-get download -qq prometheus prometheus-alertmanager >&2)
-    for package in "$partial"/*.deb; do dpkg-deb --extract "$package" "$partial" && rm "$package"; done
-    mv -T "$partial" "$target"
-  fi
+  unpack_packages "$target" prometheus prometheus-alertmanager
   # Debian's Alertmanager reads its templates from there alone, and does not start without them.
   [[ -f $templates/default.tmpl ]] || "${as_root[@]}" install -D -m 644 -t "$templates" "$target$templates"/*.tmpl
 }
 
-(($#)) || set -- kafka connect hdfs mapreduce duckdb spark airflow kcat prometheus chromium
+(($#)) || set -- kafka connect hdfs mapreduce duckdb spark airflow kcat prometheus web chromium
 mkdir -p "$cache"
 for component; do
   case $component in
     kafka | connect | hdfs | mapreduce | flink) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
     prometheus) install_prometheus ;;
+    web) unpack_packages "$cache/web" nginx prometheus-nginx-exporter haproxy rsyslog rsyslog-kafka libfaketime ;;
     kcat | chromium) install_package "$component" ;;
-    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, duckdb, spark, airflow, kcat, chromium, prometheus" ;;
+    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, duckdb, spark, airflow, kcat, chromium, prometheus, web" ;;
   esac
 done

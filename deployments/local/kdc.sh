@@ -23,21 +23,7 @@ usage: kdc.sh [--dir DIR] [--port N] COMMAND
 USAGE
 }
 
-# Installing the packages would start a system service and write /etc/krb5.conf, so unpack them.
-install() {
-  [[ ! -d $programs ]] || return 0
-  command -v apt-get >/dev/null || die "the KDC comes from Debian's packages, and there is no apt-get"
-  local wanted=(krb5-kdc krb5-admin-server krb5-user) as_root=(env) missing partial package
-  ((EUID == 0)) || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq >&2
-  missing=$(apt-get install --simulate --no-install-recommends "${wanted[@]}" | awk '$1 == "Inst" { print $2 }')
-  mkdir -p "$cache"
-  partial=$(mktemp -d "$programs.XXXXXX")
-  echo "unpacking Kerberos into $programs" >&2
-  (cd "$partial" && printf '%s\n' "${wanted[@]}" "$missing" | sort -u | xargs apt-get download -qq >&2)
-  for package in "$partial"/*.deb; do dpkg-deb --extract "$package" "$partial" && rm "$package"; done
-  mv -T "$partial" "$programs" 2>/dev/null || rm -r "$partial" # Another install was quicker.
-}
+install() { unpack_packages "$programs" krb5-kdc krb5-admin-server krb5-user; }
 
 libraries() { dirname "$programs"/usr/lib/*/krb5; }
 
