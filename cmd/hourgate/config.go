@@ -16,7 +16,7 @@ import (
 
 func configCommand(g *globals) *cobra.Command {
 	check := &cobra.Command{Use: "check", Short: "Validate the configuration", Args: cobra.NoArgs}
-	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics and storage")
+	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics, their newest records and storage")
 	asJSON := check.Flags().Bool("json", false, "print the result as JSON")
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := g.loadConfigAndQueries(cmd.Context())
@@ -37,6 +37,7 @@ func configCommand(g *globals) *cobra.Command {
 		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
 			return err
 		}
+		warnings := []string{}
 		if *connect {
 			log, err := g.logger(slog.LevelWarn)
 			if err != nil {
@@ -45,9 +46,17 @@ func configCommand(g *globals) *cobra.Command {
 			if err := daemon.Check(cmd.Context(), cfg, log); err != nil {
 				return err
 			}
+			hints, err := daemon.CheckRecords(cmd.Context(), cfg)
+			if err != nil {
+				return err
+			}
+			warnings = append(warnings, hints...)
+		}
+		for _, warning := range warnings {
+			show.Line(os.Stderr, "warning: %s", warning)
 		}
 		if *asJSON {
-			return printJSON(map[string]any{"valid": true, "connected": *connect, "sources": sourceNames(cfg)})
+			return printJSON(map[string]any{"valid": true, "connected": *connect, "sources": sourceNames(cfg), "warnings": warnings})
 		}
 		show.Line(os.Stdout, "%s is valid: %s, %s.", g.configPath(),
 			words.Count(int64(len(cfg.Sources)), "source"), words.Count(int64(len(cfg.Loaders)), "loader"))

@@ -9,6 +9,7 @@ import (
 
 // examples are by command. A test parses each.
 var examples = map[string][]string{
+	"init":           {"init access.json.gz > hourgate.yaml", "init --brokers kafka1:9092 --topic nginx > hourgate.yaml"},
 	"run":            {"run --config /etc/hourgate/hourgate.yaml", "run --roles consumer,gate --log-format json"},
 	"demo":           {"demo", "demo --serve"},
 	"replay":         {"replay --out /tmp/hours webrequest.json.gz"},
@@ -33,7 +34,7 @@ var examples = map[string][]string{
 }
 
 const overview = `hourgate lands logs from Kafka as hourly partitions, and knows when each is complete and sound.
-Begin with "hourgate demo", which needs nothing installed.
+Begin with "hourgate demo", which needs nothing installed. For logs of your own, begin with "hourgate init".
 
 An HOUR is 2026-03-01T14, in UTC. Exit 0 is done or yes, 1 is no, and 2 means that the command
 could not do its job.`

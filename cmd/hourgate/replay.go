@@ -22,8 +22,8 @@ import (
 const replayHelp = `Take JSON-lines files (plain, gzip, zstd, -) through the real pipeline.
 
 Without a configuration, each record needs a time in "dt", a host in "hostname" and the host's
-running number in "sequence". For other keys, give a configuration whose source has "fields"; its
-checks and loaders are used too, but not its brokers or root.
+running number in "sequence". For other keys, give a configuration, which "hourgate init" can
+write. Its fields, checks and loaders are used, but not its brokers or root.
 
 Exit 1 means that an hour is bad or a load failed.`
 

@@ -30,7 +30,7 @@ func rootCommand() *cobra.Command {
 	flags.StringVar(&g.config, "config", "", "configuration `FILE` (default $HOURGATE_CONFIG)")
 	flags.StringVar(&g.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&g.logLevel, "log-level", "", "debug, info, warn or error (default info for run, otherwise warn)")
-	addGroup(root, "Run", runCommand(g), configCommand(g))
+	addGroup(root, "Run", initCommand(g), runCommand(g), configCommand(g))
 	addGroup(root, "Try", demoCommand(g), replayCommand(g), generateCommand(g))
 	addGroup(root, "Look", statusCommand(g), gapsCommand(g), eventsCommand(g), waitCommand(g), sqlCommand(g), verifyCommand(g))
 	addGroup(root, "Operate", append(rulingCommands(g), rerunCommand(g), retireCommand(g), resyncCommand(g))...)
