@@ -83,7 +83,7 @@ func (v *validator) format(at key, s *Source) {
 	_, err := time.LoadLocation(s.TimeZone)
 	// Local would differ between machines. An abbreviation such as EST knows no summer time.
 	v.require(err == nil && regionalZone.MatchString(s.TimeZone), at.child("time_zone"),
-		"must be UTC, or a zone of the tz database such as America/New_York or Etc/GMT+5, not %.80q", s.TimeZone)
+		"must be UTC, or a zone of the tz database with a slash in its name, such as America/New_York or Etc/GMT+5, not %.80q", s.TimeZone)
 }
 
 var regionalZone = regexp.MustCompile(`^(UTC|[A-Z].*/[A-Z].*)$`)

@@ -114,6 +114,6 @@ func TestTheCountersAnswerIsKeptForLaterRevisions(t *testing.T) {
 	r.expectCheck(r.verdict(h0+1, 1), "served", event.Error, "no series")
 
 	r.send(make(fleet, 1).recordsAs(2, at(h0, 0), at(h0, 60))...)
-	r.expectCheck(r.endsGood(h0, 1080), "served", event.Pass, "has all 1,080")
+	r.expectCheck(r.endsGood(h0, 1080), "served", event.Pass, "at least the 1,080")
 	equal(r, "questions about the hour", asked.Load(), 1)
 }

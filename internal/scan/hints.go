@@ -24,8 +24,8 @@ func (s *streak) lacking() bool { return s.length >= hintAfter || s.length > 0 &
 
 // findings is what a Scanner has failed to find lately.
 type findings struct {
-	record, timeKey, time, host, sequenceKey, sequence streak
-	refusal                                            error // The latest.
+	record, timeKey, time, host, sequenceKey, sequence, id streak
+	refusal                                                error // The latest.
 }
 
 // Hints says what every recent message lacked, and which setting would mend that. The checks only count
@@ -49,6 +49,9 @@ func (s *Scanner) Hints() (hints []string) {
 		hint("the records have no %q key: set fields.time to the key that holds their time, and fields.root if they are inside an envelope; %s", f.Time, orInit)
 	} else if found.time.lacking() {
 		hint("the records have the key %q, but its values cannot be read as times: set fields.time to another key, or write times such as 2026-03-01T14:10:00Z", f.Time)
+	}
+	if f.ID != "" && found.id.lacking() {
+		hint("the records have no %q key, so refine keeps those that were sent twice: correct fields.id", f.ID)
 	}
 	if s.ignoresNumbers {
 		return hints

@@ -46,12 +46,13 @@ const (
 	processSlot
 	sequenceSlot
 	methodSlot
+	idSlot
 )
 
 // New returns a Scanner that reads by a version of the rules.
 func New(f config.Format, rules int) *Scanner {
 	s := &Scanner{format: f, wide: rules >= WideRules, zone: f.Zone()}
-	paths := []string{timeSlot: f.Time, hostSlot: f.Host, processSlot: f.Process, sequenceSlot: f.Sequence, methodSlot: "http_method"}
+	paths := []string{timeSlot: f.Time, hostSlot: f.Host, processSlot: f.Process, sequenceSlot: f.Sequence, methodSlot: "http_method", idSlot: f.ID}
 	if s.picker = NewPicker(f.Root, paths); !s.wide {
 		s.picker = newPicker(paths, onlyNested)
 	}
@@ -79,6 +80,7 @@ func (s *Scanner) Scan(message []byte, into *Record) error {
 	s.found.time.note(into.HasTime)
 	s.found.host.note(len(into.Host) > 0)
 	s.found.sequenceKey.note(values[sequenceSlot].Kind != Absent)
+	s.found.id.note(values[idSlot].Kind != Absent)
 	s.found.sequence.note(into.HasSequence)
 
 	into.BadRequest = string(values[methodSlot].textIn(&s.method)) == "<BADREQ>"

@@ -178,6 +178,14 @@ func TestHintsNameTheSetting(t *testing.T) {
 	}
 }
 
+func TestAMistypedIDGetsAHint(t *testing.T) {
+	scanner := scan.New(config.Format{Fields: config.Fields{Time: "t", ID: "request_id"}}, scan.WideRules)
+	_ = scanner.Scan([]byte(`{"t":1772373600,"rid":"a"}`), &scan.Record{})
+	if hints := scanner.Hints(); len(hints) != 1 || !strings.Contains(hints[0], "fields.id") {
+		t.Errorf("got %q", hints)
+	}
+}
+
 func TestScanDoesNotAllocate(t *testing.T) {
 	records := sample(t, 100)
 	for _, c := range accepted {

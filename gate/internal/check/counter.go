@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -45,7 +46,7 @@ func Counter(c config.OwnCheck, counted map[string]float64, landed map[string]in
 		return event.Check{Name: c.Name, Status: event.Skipped, Message: fmt.Sprintf("the %s are too few to compare with; min_records is %s", producers, words.Number(int64(c.MinRecords)))}
 	}
 
-	percent, message := 0.0, "the hour has all "+producers
+	percent, message := 0.0, "the hour has at least the "+producers
 	if lacking >= 0.5 && total >= float64(c.MinRecords) {
 		percent = 100 * lacking / total
 		message = fmt.Sprintf("the hour lacks %s of the %s (%s)", words.Number(int64(math.Round(lacking))), producers, words.Percent(percent))
@@ -53,12 +54,15 @@ func Counter(c config.OwnCheck, counted map[string]float64, landed map[string]in
 			message += ": " + words.Hosts(wire.MostOf(short))
 		}
 	}
+	if len(counted) == 1 && hasUnnamed && len(landed) > 1 {
+		message += fmt.Sprintf("; no series has the label %q, so only the totals were compared", c.HostLabel)
+	}
 	limits := config.Threshold{Warn: c.Warn, Fail: c.Fail}
 	result := graded(c.Name, limits, percent, message)
 	switch {
 	case result.Status != event.Pass && !hasUnnamed && matched == 0 && unnamed > 0:
 		result.Message += fmt.Sprintf(". No value of the label %q is a host in the records: correct host_label, or sum the query over all hosts", c.HostLabel)
-	case result.Status == event.Pass && Grade(limits, 100*surplus/max(total, 1)) == event.Fail:
+	case result.Status == event.Pass && Grade(config.Threshold{Fail: cmp.Or(c.Fail, c.Warn)}, 100*surplus/max(total, 1)) == event.Fail:
 		// So many that a loss which fails the hour could hide among them.
 		result.Status, result.Message = event.Warn, fmt.Sprintf(
 			"the hour has %s beyond the %s, so the counter could miss a loss: look for hosts or scrapes that Prometheus lacks, and for records sent twice",

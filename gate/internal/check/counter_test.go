@@ -19,11 +19,11 @@ func TestCounter(t *testing.T) {
 		value   float64
 		says    string
 	}{
-		"all there":                         {counted{"a": 1000.2, "b": 1000}, landed{"a": 1000, "b": 1001}, event.Pass, 0, "has all 2,000 records"},
+		"all there":                         {counted{"a": 1000.2, "b": 1000}, landed{"a": 1000, "b": 1001}, event.Pass, 0, "at least the 2,000 records"},
 		"a little short":                    {counted{"a": 1000, "b": 1000}, landed{"a": 940, "b": 1000}, event.Warn, 3, "lacks 60 of the 2,000"},
 		"a surplus hides no loss":           {counted{"a": 1000, "b": 1000}, landed{"a": 800, "b": 1200}, event.Fail, 10, "200 from a"},
 		"a stalled shipper":                 {counted{"a": 1000, "b": 1000}, landed{"a": 1000}, event.Fail, 50, "1,000 from b"},
-		"no label":                          {counted{"": 2000}, landed{"a": 800, "b": 1000}, event.Fail, 10, "lacks 200"},
+		"no label":                          {counted{"": 2000}, landed{"a": 800, "b": 1000}, event.Fail, 10, "only the totals"},
 		"a label on some series":            {counted{"": 1000, "a": 1000}, landed{"a": 1000, "b": 500, "": 300}, event.Fail, 10, "lacks 200"},
 		"an empty hour":                     {counted{"": 2000}, nil, event.Fail, 100, "lacks 2,000"},
 		"labels that are not the hosts":     {counted{"a:9113": 2000}, landed{"a": 2000}, event.Fail, 100, "correct host_label"},

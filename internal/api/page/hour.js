@@ -35,7 +35,8 @@ function figures(h) {
   const stats = h.manifest?.stats ?? h.imported;
   const change = stats?.percent_change;
   const all = [[stats ? 'Records' : 'Records so far', number(h.records)]];
-  if (stats) all.push(['Missing', stats.count_missing ? `${number(stats.count_missing)} (${percent(stats.percent_missing)})` : '0']);
+  if (h.manifest?.checks?.some((c) => c.name === 'loss' && c.status === 'skipped')) all.push(['Missing', 'not measured']);
+  else if (stats) all.push(['Missing', stats.count_missing ? `${number(stats.count_missing)} (${percent(stats.percent_missing)})` : '0']);
   if (h.manifest) {
     all.push(['Against last week', change === null ? '–' : `${change < 0 ? '−' : '+'}${percent(Math.abs(change))}`],
       ['Hosts', number(stats.hosts)], ['Malformed', number(stats.count_malformed)],

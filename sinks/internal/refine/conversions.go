@@ -52,10 +52,11 @@ func toBigInt(d *derived, c cell) bool {
 	return fits
 }
 
-// toDouble refuses NaN and the infinities, one of which would spoil every sum over the hour.
+// toDouble refuses NaN and the infinities, one of which would spoil every sum over the hour. It also refuses Go's
+// own spellings, 1_000 and 0x10.
 func toDouble(d *derived, c cell) bool {
 	x, err := strconv.ParseFloat(string(d.row.text(c.column)), 64)
-	fits := err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+	fits := err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) && !bytes.ContainsAny(d.row.text(c.column), "_xX")
 	if fits {
 		c.w.Double(c.column, x)
 	}
@@ -89,7 +90,7 @@ func toWholeSeconds(d *derived, c cell) bool {
 }
 
 func toPairs(d *derived, c cell) bool {
-	fits := d.pairs.Split(d.input(c.column)) && len(d.pairs) > 0
+	fits := d.row.values[c.column].Kind == scan.String && d.pairs.Split(d.input(c.column)) && len(d.pairs) > 0
 	if fits {
 		d.pairs.KeepLast()
 		c.entries(d.pairs)

@@ -89,7 +89,7 @@ func TestASitesOwnFieldsTellRowsApart(t *testing.T) {
 }
 
 func TestAnIDMakesARepeatADuplicate(t *testing.T) {
-	records := []string{`{"id":"a","path":"/1"}`, `{"id":"a","path":"/2"}`, `{"id":0}`, `{"id":"-"}`, `{"id":""}`, `{"id":null}`, `{}`, `{"n":1}`}
+	records := []string{`{"id":"a","path":"/1"}`, `{"id":"a","path":"/2"}`, `{"id":0}`, `{"id":"-"}`, `{"id":""}`, `{"id":null}`, `{"id":false}`, `{"id":{}}`, `{"id":" "}`, `{}`, `{"n":1}`}
 	records = append(records, records...)
 	for fields, dropped := range map[config.Fields]int64{
 		{Time: "dt"}: 0, {Time: "dt", ID: "id"}: 3, {Time: "dt", ID: "id", Sequence: "n"}: 4,

@@ -135,8 +135,14 @@ func (r *row) moment(column int) (scan.Moment, bool) {
 	if r.isOwnTime(column) {
 		return m, ok && m.Second >= r.hourStart-maxTimeError && m.Second < r.hourStart+3600+maxTimeError
 	}
+	if _, err := strconv.ParseFloat(string(r.text(column)), 64); err == nil { // It may be a duration, or a date such as 20260301.
+		return m, ok && m.Second >= earliestUnixTime && m.Second < latestUnixTime
+	}
 	return m, ok && m.Second >= earliestSecond && m.UnixMicro() != 0
 }
+
+// A number is believed to be a time from 1990 to 2199.
+const earliestUnixTime, latestUnixTime = 631_152_000, 7_258_118_400
 
 // isOwnTime reports whether a column reads the time that the record was filed by.
 func (r *row) isOwnTime(column int) bool { return r.columns[column].from == r.timePath }
@@ -155,7 +161,11 @@ func (r *row) sender() []byte {
 	return r.key
 }
 
-func (r *row) hasID() bool { return !r.isBlank(r.id) }
+// hasID is false for a value that many requests could share, such as false, {} or a space.
+func (r *row) hasID() bool {
+	kind := r.values[r.id].Kind
+	return (kind == scan.String || kind == scan.Number) && !r.isBlank(r.id) && len(bytes.TrimSpace(r.text(r.id))) > 0
+}
 
 // isIdentified reports whether a second copy of the row can be told from an equal request.
 func (r *row) isIdentified() bool {

@@ -71,7 +71,7 @@ func emptyOwnColumns(columns []column, r Result) (warnings []string) {
 		}
 	}
 	if mostlyEmpty := 2*len(warnings) > reading; mostlyEmpty {
-		return append(firstFew(warnings, "no value in any row"), "most columns are empty: check each `from` under the loader's `columns`, and "+envelopeAdvice)
+		return append(firstFew(warnings, "no value in any row"), "most columns are empty: check each `from` and `type` under the loader's `columns`, and "+envelopeAdvice)
 	}
 	return firstFew(warnings, "no value in any row")
 }

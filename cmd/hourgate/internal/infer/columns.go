@@ -70,7 +70,7 @@ func columnName(path string) string {
 // typeOf chooses string when in doubt, since any value fits that.
 func (p *plan) typeOf(k *key) string {
 	// A time without a zone beside one that has one is probably local, and time_zone does not say where.
-	if k.path == p.time.path || k.holdsTimes() && k.times == k.filled && (k.zoneless == 0 || p.zoneless) {
+	if k.path == p.time.path || k.holdsTimes() && k.times == k.filled && (k.zoneless == 0 || p.zoneless) && !p.isFarNumber(k) {
 		return config.TypeTimestamp
 	}
 	isWhole := mentions(k.path, wholeWords...) || k.path == p.sequence.path
@@ -93,4 +93,11 @@ func (p *plan) typeOf(k *key) string {
 		return config.TypeString
 	}
 	return config.TypeDouble
+}
+
+// isFarNumber is true of a number that would be a time over a year from the record's. It is more likely
+// a duration in nanoseconds, or a date such as 2026030114.
+func (p *plan) isFarNumber(k *key) bool {
+	apart := k.firstSecond - p.key(p.time.path).firstSecond
+	return k.numbers > 0 && max(apart, -apart) > 366*24*3600
 }

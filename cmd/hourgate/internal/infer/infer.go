@@ -7,6 +7,7 @@ package infer
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/scan"
@@ -53,6 +54,10 @@ func Configuration(messages [][]byte, from Origin) (text string, warnings []stri
 	text = p.yaml()
 	if _, err := config.Parse("the configuration for this sample", []byte(text)); err != nil {
 		return "", nil, err
+	}
+	warnings = s.timeDoubts(p.time.path)
+	if p.sequence.path == "" && len(s.named(slices.Concat(sequenceNames, counterNames)...)) > 0 {
+		warnings = append(warnings, "fields.sequence is null: "+p.sequence.why)
 	}
 	if p.zoneless {
 		warnings = append(warnings, "the times name no zone, and are taken as UTC: if the servers use local time, correct time_zone")

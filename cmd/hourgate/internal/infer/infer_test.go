@@ -207,3 +207,23 @@ func TestUnusableSamplesAreExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestDoubtsAreSaidAloud(t *testing.T) {
+	for record, want := range map[string]string{
+		`{"time":"Mar 01 14:00:<n>","kubernetes":{"start_time":"2026-01-30T14:00:00Z"}}`: "time is absent or cannot be read",
+		`{"started":"2026-01-30T14:00:00Z","n":<n>}`:                                     "the same in every record",
+		`{"@timestamp":"2026-03-02T14:00:00Z","time":"<time>"}`:                          "far apart",
+		`{"time":"<time>Z","hostname":"a","RequestCount":<most>}`:                        "it skips numbers",
+	} {
+		if _, warnings, err := Configuration(records(record), Origin{}); !strings.Contains(fmt.Sprint(warnings, err), want) {
+			t.Errorf("%s: got %q, %v; want %q", record, warnings, err, want)
+		}
+	}
+}
+
+func TestNumbersFarFromTheRecordsTimeAreNoTimes(t *testing.T) {
+	_, text := configure(t, records(`{"time":"<time>Z","log_date":"2026030114","response_time":1500000000,"sent_at":<unix>}`))
+	if got := strings.Count(text, "type: timestamp"); got != 2 || !strings.Contains(text, "sent_at, type: timestamp") {
+		t.Errorf("%d timestamps in:\n%s", got, text)
+	}
+}

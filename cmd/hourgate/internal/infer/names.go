@@ -30,7 +30,7 @@ func mentions(path string, words ...string) bool {
 }
 
 // parsedLine matches the objects in which shippers put the keys of a line that they have parsed.
-var parsedLine = regexp.MustCompile(`^(json|log_processed|log|message|msg|body|data|payload|attributes|resource|fields)\.`)
+var parsedLine = regexp.MustCompile(`^(json|log_processed|log|message|msg|body|data|payload|attributes|resource|fields|_source)\.`)
 
 // rank is the place of a key's name in a list, or the list's length if it is not there. The whole path
 // must match, since request.hostname is not the machine that hostname is.
@@ -62,4 +62,8 @@ func listed(keys []*key) string {
 		paths = append(paths, "and more")
 	}
 	return strings.Join(paths, ", ")
+}
+
+func (s *sample) key(path string) *key {
+	return s.keys[slices.IndexFunc(s.keys, func(k *key) bool { return k.path == path })]
 }

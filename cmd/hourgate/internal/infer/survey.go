@@ -24,6 +24,7 @@ type key struct {
 	digitsOnly                  int // Numbers with no fraction or exponent.
 	whole                       int // Numbers that fit a bigint, however they are written.
 	times, zoneless             int
+	firstSecond                 int64 // Of the first time.
 }
 
 // Other numbers can be read as Unix times too, but few fall in these years.
@@ -92,7 +93,9 @@ func (k *key) add(v scan.Value) {
 		}
 	}
 	if m, ok := v.Time(time.UTC); ok && m.Second >= earliestTime && m.Second < latestTime {
-		k.times++
+		if k.times++; k.times == 1 {
+			k.firstSecond = m.Second
+		}
 		if elsewhere, _ := v.Time(notUTC); elsewhere != m {
 			k.zoneless++
 		}

@@ -42,6 +42,10 @@ func (s *sample) chooseTime() (c choice, zoneless bool, err error) {
 		)
 	})
 	best := keys[0]
+	// A time that never changes, under a name that no server gives a request's, is when a pod began or the like.
+	if isNamed := rank(best.path, timeNames) < len(timeNames); !isNamed && !best.varies && len(s.named(timeNames...)) > 0 {
+		return c, false, s.noTime()
+	}
 	c = choice{best.path, "The time chooses a record's hour."}
 	if lacking := len(s.records) - best.times; lacking > 0 {
 		c.why += fmt.Sprintf(" It is absent, unreadable or implausible in %s of the sample.", words.Count(int64(lacking), "record"))
@@ -50,6 +54,25 @@ func (s *sample) chooseTime() (c choice, zoneless bool, err error) {
 		c.why += fmt.Sprintf(" Other keys that hold times: %s.", listed(keys[1:]))
 	}
 	return c, best.zoneless > 0, nil
+}
+
+// timeDoubts warns of a chosen time that looks like something other than the request's.
+func (s *sample) timeDoubts(path string) (warnings []string) {
+	const furthestZone = 15 * 3600
+	chosen := s.key(path)
+	if !chosen.varies && rank(path, timeNames) == len(timeNames) {
+		warnings = append(warnings, fmt.Sprintf("%s is the same in every record: make sure that it is the request's time, or correct fields.time", quote(path)))
+	}
+	for _, k := range s.named(timeNames...) {
+		allowed := int64(10 * 60)
+		if k.zoneless+chosen.zoneless > 0 {
+			allowed = furthestZone
+		}
+		if apart := k.firstSecond - chosen.firstSecond; k.holdsTimes() && max(apart, -apart) > allowed {
+			warnings = append(warnings, fmt.Sprintf("%s and %s are far apart: set fields.time to the one that the server wrote, not the shipper", quote(path), quote(k.path)))
+		}
+	}
+	return warnings
 }
 
 func (s *sample) noTime() error {

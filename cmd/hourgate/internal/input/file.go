@@ -48,6 +48,10 @@ func eachRecordIn(file io.Reader, visit func([]byte) error) error {
 		if first && bytes.Contains(line, []byte("}\r{")) {
 			return errors.New("the lines end in CR alone: save the file with LF or CRLF line ends")
 		}
+		// A log that is rotated by copying and truncating can begin with a long run of zero bytes.
+		if text := bytes.TrimLeft(line, "\x00"); len(line)-len(text) > scan.RegistryPrefix {
+			line = text
+		}
 		// Files that were joined have a byte order mark on later lines too.
 		line = bytes.TrimSuffix(bytes.TrimPrefix(line, []byte("\ufeff")), []byte("\r"))
 		if len(bytes.TrimSpace(line)) == 0 {

@@ -50,3 +50,7 @@ func TestFilesThatAreNotLinesOfUTF8AreExplained(t *testing.T) {
 		}
 	}
 }
+
+func TestZerosLeftByRotationAreSkipped(t *testing.T) {
+	expectSample(t, []string{write(t, strings.Repeat("\x00", 500)+"{}\n")}, 100, 1000, "{}")
+}

@@ -16,16 +16,17 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
-// load writes the files' records to the topic, and returns how many there were.
-func load(ctx context.Context, cfg config.Kafka, name string, files []string, scanner *scan.Scanner, progress func(string)) (count int64, err error) {
+// load writes the files' records to the topic, and returns how many there were, and how many of them have
+// a time that the clocks showed twice.
+func load(ctx context.Context, cfg config.Kafka, name string, files []string, scanner *scan.Scanner, progress func(string)) (count, repeated int64, err error) {
 	cluster, err := kafka.Connect(ctx, cfg)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	defer cluster.Close()
 	topic, err := feed.ToTopic(ctx, cluster, name, kgo.ProducerBatchMaxBytes(embedded.MaxBatch))
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	defer topic.Close()
 	var scanned scan.Record
@@ -36,13 +37,16 @@ func load(ctx context.Context, cfg config.Kafka, name string, files []string, sc
 			}
 			_ = scanner.Scan(record, &scanned) // For its hints. The import quarantines what it refuses.
 			if scanner.Binary() {
-				return errors.New("the file is binary, as Avro and Protobuf are: hourgate reads only JSON, one object a line")
+				return errors.New("the file is binary, as Avro and Protobuf are, or an archive: hourgate reads only JSON, one object a line, which may be compressed with gzip or zstd")
+			}
+			if scanned.Time.Repeat != 0 {
+				repeated++
 			}
 			return errors.Join(topic.Send(ctx, record), ctx.Err())
 		})
 		if err != nil {
-			return 0, err
+			return 0, 0, err
 		}
 	}
-	return count, topic.Flush(ctx)
+	return count, repeated, topic.Flush(ctx)
 }

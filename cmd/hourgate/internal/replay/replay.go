@@ -58,13 +58,18 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
 	defer progress("")
 	result, scanner := &Result{}, scan.New(o.Source.Format(), wire.Rules)
-	if result.Records, err = load(ctx, cfg.Kafka, topic, o.Files, scanner, progress); err != nil {
+	var repeated int64
+	if result.Records, repeated, err = load(ctx, cfg.Kafka, topic, o.Files, scanner, progress); err != nil {
 		return nil, err
 	}
 	if result.Records == 0 {
 		return nil, errors.New("the input is empty: it holds no records")
 	}
-	result.Warnings = scanner.Hints()
+	if result.Warnings = scanner.Hints(); repeated > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf(
+			"the time of %s names no zone and lies in the hour that summer time repeats, so it was judged by the records before it: give the files oldest first, beginning before that hour",
+			words.Count(repeated, "record")))
+	}
 	d, err := daemon.Open(ctx, cfg, o.Log)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 const maxPartitions = 24
 
 var bases = map[event.Basis]string{
-	event.Complete:  "nothing is known to be missing",
+	event.Complete:  "nothing was known to be missing when it closed",
 	event.Tolerance: "only tolerated holes remain",
 	event.Deadline:  "the wait for a host, a hole or a partition was given up",
 }
@@ -110,8 +110,12 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 		}
 	}
 	fmt.Fprintln(w)
+	missing := words.Number(m.Stats.CountMissing)
+	if lossIsUnknown(m.Checks) {
+		missing = "an unknown number"
+	}
 	Line(w, "  %s from %s in %s; %s missing, %s malformed, %s in quarantine.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
-		words.Count(int64(len(m.Files)), "file"), words.Number(m.Stats.CountMissing), words.Number(m.Stats.CountMalformed), words.Number(h.Quarantined))
+		words.Count(int64(len(m.Files)), "file"), missing, words.Number(m.Stats.CountMalformed), words.Number(h.Quarantined))
 	Line(w, "  Basis %s: %s.", m.Basis, bases[m.Basis])
 	if len(m.SilentHosts) > 0 {
 		Line(w, "  Silent hosts: %s. For one that is gone for good: hourgate retire %s HOST", silent(m), m.Source)

@@ -26,6 +26,9 @@ func Table(w io.Writer, sources ...*report.Source) {
 			revision, missing, notes := "-", "-", h.WaitsFor[:min(1, len(h.WaitsFor)):min(1, len(h.WaitsFor))]
 			if m := h.Manifest; m != nil {
 				revision, missing = fmt.Sprint(m.Revision), fmt.Sprintf("%.2f%%", m.Stats.PercentMissing)
+				if lossIsUnknown(m.Checks) {
+					missing = "-"
+				}
 				if !m.PurgedAt.IsZero() {
 					notes = append(notes, "purged")
 				}

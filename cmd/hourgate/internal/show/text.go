@@ -4,6 +4,7 @@ package show
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -53,6 +54,9 @@ func detail(e event.Event) string {
 		if found := findings(d.Checks); found != "" {
 			return found
 		}
+		if lossIsUnknown(d.Checks) {
+			return "no check warned or failed; the loss check was skipped"
+		}
 		return "no check warned or failed"
 	}
 }
@@ -65,4 +69,9 @@ func findings(checks []event.Check) string {
 		}
 	}
 	return strings.Join(found, "; ")
+}
+
+// lossIsUnknown reports whether a count of no missing records would mean only that none could be seen.
+func lossIsUnknown(checks []event.Check) bool {
+	return slices.ContainsFunc(checks, func(c event.Check) bool { return c.Name == "loss" && c.Status == event.Skipped })
 }
