@@ -138,5 +138,5 @@ func TestVerifyFindsDamage(t *testing.T) {
 	r.says(2, "the most is 744", "verify", "text", span(h0-744, h0))
 	r.says(2, "is not an hour", "verify", "text", h0.String()+"..")
 	r.source = ", fields: {time: born}"
-	r.says(2, "was landed with fields", "verify", "text", h0.String())
+	r.says(2, "restore fields.time", "verify", "text", h0.String())
 }

@@ -75,7 +75,7 @@ func TestRealWebServersGiveGoodHoursAndTables(t *testing.T) {
 		if m.Verdict() != event.Good {
 			t.Fatalf("the hour is not good: %+v", m.Checks)
 		}
-		w.expectCheck(m, "served", event.Pass, "the hour has all")
+		w.expectCheck(m, "served", event.Pass, "the hour has at least the")
 		equal(t, "loss", checkOf(m, "loss").Status, event.Skipped)
 		w.expectTable(made[w])
 

@@ -69,7 +69,7 @@ func TestRecountOfAForeignFile(t *testing.T) {
 			if c.change != nil {
 				c.change(m)
 			}
-			v := &verifier{Catalog: catalog.Catalog{Store: s}, source: new(config.DefaultSource("text")), origin: &wire.Origin{Follows: true}}
+			v := &verifier{Catalog: catalog.Catalog{Store: s}, source: new(config.DefaultSource("text")), origin: &wire.Origin{Follows: true, Format: config.Format{Fields: config.DefaultSource("").Fields}}}
 			r := newResult(followedHour, m)
 			if err := v.recount(t.Context(), m, r); err != nil {
 				t.Fatal(err)
