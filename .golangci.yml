@@ -35,8 +35,8 @@ linters:
         - fmt.Fprintln
         - (io.ReadCloser).Close
         - (io.ReadSeekCloser).Close
-        - (github.com/hourgate/hourgate/internal/store.Reader).Close
-        - (github.com/hourgate/hourgate/internal/store.Store).Close
+        - (github.com/hourgate/hourgate/internal/storage/store.Reader).Close
+        - (github.com/hourgate/hourgate/internal/storage/store.Store).Close
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-# Narrow a run with, for example: make test-real PACKAGES=./internal/store
+# Narrow a run with, for example: make test-real PACKAGES=./internal/storage/store
 PACKAGES ?= ./...
 
 PREFIX ?= /usr/local
@@ -21,11 +21,11 @@ dist:
 demo: build
 	bin/hourgate demo
 
-# Go's cache cannot see that internal/e2e builds the binary. Its tests mostly wait, so many run at once.
+# Go's cache cannot see that internal/test/e2e builds the binary. Its tests mostly wait, so many run at once.
 test:
 	go test -count 1 -parallel 8 $(PACKAGES)
 
-# Needs a C compiler. GOFLAGS also reaches the daemons that internal/e2e builds, and a race ends them.
+# Needs a C compiler. GOFLAGS also reaches the daemons that internal/test/e2e builds, and a race ends them.
 test-race:
 	GOFLAGS='$(GOFLAGS) -race -timeout=30m' GORACE='halt_on_error=1 atexit_sleep_ms=0' $(MAKE) test CGO_ENABLED=1
 
@@ -35,7 +35,7 @@ test-real:
 
 # See docs/chaos.md. For example: make chaos CHAOS='--seed 2'
 chaos:
-	python3 -Bu deployments/chaos/chaos.py $(CHAOS)
+	python3 -Bu internal/test/chaos/chaos.py $(CHAOS)
 
 # See docs/simulation.md. For example: make simulate SIMULATE='-only stalls -v'
 simulate:
@@ -47,7 +47,7 @@ faultsim:
 
 # See docs/performance.md. For example: make bench BENCH='-only import,refine -rounds 1'
 bench: build
-	go build -o bin/ ./deployments/bench ./consumer/internal/floor
+	go build -o bin/ ./internal/test/bench ./consumer/internal/floor
 	deployments/local/with-cluster.sh bin/bench $(BENCH)
 
 # Each in a process of its own, since they measure its memory.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/record/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hourgate/hourgate/consumer/internal/segment"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/record/tally"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

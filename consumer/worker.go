@@ -10,8 +10,8 @@ import (
 	"github.com/hourgate/hourgate/consumer/internal/segment"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/record/tally"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

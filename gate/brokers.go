@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/hourgate/hourgate/gate/internal/driver"
-	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/role/importer"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

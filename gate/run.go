@@ -11,9 +11,9 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/driver"
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/own"
-	"github.com/hourgate/hourgate/internal/catalog"
-	"github.com/hourgate/hourgate/internal/importer"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/role/importer"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 	"maps"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/jobconf"
+	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
 

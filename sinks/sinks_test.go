@@ -19,15 +19,15 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/fence"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

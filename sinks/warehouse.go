@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/sinks/internal/hive"
 	"github.com/hourgate/hourgate/sinks/internal/jobs"
 )

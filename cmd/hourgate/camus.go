@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/camuscheck"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/ops/camuscheck"
 )
 
 type camusCheck struct {

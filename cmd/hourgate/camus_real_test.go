@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func TestRealCamusCheckFlagsHoursOnHDFS(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/camus"
-	"github.com/hourgate/hourgate/internal/camus/camustest"
+	"github.com/hourgate/hourgate/internal/hadoop/camus"
+	"github.com/hourgate/hourgate/internal/hadoop/camus/camustest"
 )
 
 const (

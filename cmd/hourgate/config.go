@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/internal/api"
+	"github.com/hourgate/hourgate/internal/ops/api"
+	"github.com/hourgate/hourgate/internal/ops/daemon"
 	"github.com/hourgate/hourgate/internal/words"
 	"github.com/hourgate/hourgate/sinks"
 )

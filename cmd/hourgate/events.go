@@ -12,7 +12,7 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/subscription"
 )
 

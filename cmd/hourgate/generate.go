@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/feed"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/ops/feed"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

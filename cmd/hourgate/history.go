@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/history"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/ops/history"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 func historyCommand(g *globals) *cobra.Command {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/infer"
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/input"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/ops/infer"
+	"github.com/hourgate/hourgate/internal/ops/input"
 )
 
 const initHelp = `Write a configuration from a sample of your JSON logs.

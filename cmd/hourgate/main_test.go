@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/embedded"
+	"github.com/hourgate/hourgate/internal/ops/embedded"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"hourgate": main}) }

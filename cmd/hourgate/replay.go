@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/replay"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/ops/replay"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

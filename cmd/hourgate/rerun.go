@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/operator"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/ops/operator"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/operator"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/ops/operator"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
-	"github.com/hourgate/hourgate/internal/api"
+	"github.com/hourgate/hourgate/internal/ops/api"
+	"github.com/hourgate/hourgate/internal/ops/daemon"
 )
 
 func runCommand(g *globals) *cobra.Command {

@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/query"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/query"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 func sqlCommand(g *globals) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/report"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/ops/report"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 const maxStatusHours = 10_000

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/verify"
+	"github.com/hourgate/hourgate/internal/ops/verify"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

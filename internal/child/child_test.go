@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) {

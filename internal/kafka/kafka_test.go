@@ -12,7 +12,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sasl/kerberos"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/krb"
+	"github.com/hourgate/hourgate/internal/hadoop/krb"
 )
 
 // kerberosLogin is one login, with its tickets, for all of a Cluster's clients.

@@ -5,7 +5,7 @@ package kafka
 import (
 	"testing"
 
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func TestRealProtocol(t *testing.T) { testProtocol(t, testenv.Kafka(t)) }

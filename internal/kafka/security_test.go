@@ -13,7 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func fakeBroker(t *testing.T, options ...kfake.Opt) []string {

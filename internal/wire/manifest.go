@@ -10,7 +10,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 )
 
 // Manifest is one revision of one hour. It is written as pending if its checks take time, and once

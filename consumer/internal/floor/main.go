@@ -1,5 +1,5 @@
 // Command floor is the least that an import can cost: it fetches a topic, compresses it and writes it,
-// with the import's own reader and writer, and parses nothing. It is a peer of deployments/bench.
+// with the import's own reader and writer, and parses nothing. It is a peer of internal/test/bench.
 package main
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/hourgate/hourgate/consumer/internal/segment"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

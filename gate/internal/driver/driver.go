@@ -8,8 +8,8 @@ import (
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/publish"
-	"github.com/hourgate/hourgate/internal/fence"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/recount"
+	"github.com/hourgate/hourgate/internal/record/recount"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/publish"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/record/tally"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/record/tally"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/driver"
 	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

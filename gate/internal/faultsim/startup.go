@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/memstore"
-	"github.com/hourgate/hourgate/internal/prepare"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/role/prepare"
+	"github.com/hourgate/hourgate/internal/storage/memstore"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // prepare makes the daemon's real start-up checks.

@@ -3,7 +3,7 @@ package main
 import (
 	"io/fs"
 
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // storage is a root as one process calls it. It tells the oracle of each change as it happens.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/memstore"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/memstore"
 )
 
 const (

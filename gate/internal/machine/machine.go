@@ -9,7 +9,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

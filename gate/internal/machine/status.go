@@ -11,7 +11,7 @@ import (
 
 	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
 )

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/tally"
+	"github.com/hourgate/hourgate/internal/record/tally"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/query"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/query"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

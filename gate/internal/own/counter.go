@@ -9,11 +9,11 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/check"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

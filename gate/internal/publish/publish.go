@@ -14,10 +14,10 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/fence"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/table"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

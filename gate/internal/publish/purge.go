@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // purge takes each folder away in one rename, so that no flag stands beside half an hour.

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/jobconf"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // DDL returns the statements that create every kind of table, without their semicolons. Root is the

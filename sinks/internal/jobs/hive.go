@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/layout"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/sinks/internal/hive"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )

@@ -13,7 +13,7 @@ import (
 	"strconv"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
 )

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/hourgate/hourgate/internal/jobconf"
+	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
 

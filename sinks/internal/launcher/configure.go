@@ -13,7 +13,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/jobconf"
+	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

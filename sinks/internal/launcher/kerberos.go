@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/krb"
+	"github.com/hourgate/hourgate/internal/hadoop/krb"
 )
 
 // logIn gives the user's programs a ticket of their own, with which Hadoop's and Spark's clients get

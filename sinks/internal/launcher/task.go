@@ -16,8 +16,8 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // Task is a Job inside the launcher.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/fence"
+	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )

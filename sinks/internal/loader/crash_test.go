@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/fence"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )

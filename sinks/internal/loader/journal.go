@@ -5,10 +5,10 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/fence"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

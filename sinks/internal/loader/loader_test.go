@@ -10,8 +10,8 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // makeWorkFolder returns "" for a loader that places its own output.

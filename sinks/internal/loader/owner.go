@@ -8,12 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/fence"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // owner is one term of ownership. One goroutine drives it; a job's own only sends news.

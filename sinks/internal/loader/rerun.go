@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hourgate/hourgate/internal/store"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

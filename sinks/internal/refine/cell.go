@@ -1,7 +1,7 @@
 package refine
 
 import (
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 	"github.com/hourgate/hourgate/sinks/internal/refine/wikimedia"
 )
 

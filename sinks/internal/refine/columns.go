@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // column is one column of a refined table. It has either derive, or from and a conversion.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hourgate/hourgate/internal/table"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // newDeriver returns what takes a record through the rules into a table, with both databases.

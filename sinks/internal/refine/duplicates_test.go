@@ -7,7 +7,7 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 )
 
 // eachWay refines records by every way of finding duplicates, on several workers.

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/arith"
-	"github.com/hourgate/hourgate/internal/lines"
+	"github.com/hourgate/hourgate/internal/record/lines"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/hourgate/hourgate/internal/scan"
+	"github.com/hourgate/hourgate/internal/record/scan"
 )
 
 // A fingerprint has 128 bits: among a billion rows, the chance that any two share one is below 1e-20.

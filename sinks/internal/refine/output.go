@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path"
 
-	"github.com/hourgate/hourgate/internal/store"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // output is the series of Parquet files that one worker writes.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/testenv"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 const printRows = `

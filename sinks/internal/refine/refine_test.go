@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 )
 
 func TestTrafficAgreesWithTheStandardDecoder(t *testing.T) {

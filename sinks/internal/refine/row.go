@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/scan"
+	"github.com/hourgate/hourgate/internal/record/scan"
 )
 
 // row is a cursor over the records of one file.

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 	"github.com/hourgate/hourgate/sinks/internal/refine/memo"
 	"github.com/hourgate/hourgate/sinks/internal/refine/weblog"
 	"github.com/hourgate/hourgate/sinks/internal/refine/wikimedia"

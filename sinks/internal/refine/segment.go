@@ -7,7 +7,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/hourgate/hourgate/internal/lines"
+	"github.com/hourgate/hourgate/internal/record/lines"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 )
 
 func TestAHealthyHourHasNoWarnings(t *testing.T) {

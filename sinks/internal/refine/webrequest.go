@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // webrequest lists Wikimedia's columns in table order. Nothing changes it: a job gets a copy.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/subscription"
 )
 

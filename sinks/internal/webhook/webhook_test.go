@@ -12,7 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 const waiting = `oldest_undelivered_timestamp_seconds{webhook="a"}`

@@ -24,7 +24,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/testenv"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 const topic = "hourgate.events"

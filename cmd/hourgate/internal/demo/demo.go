@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/daemon"
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/embedded"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/ops/daemon"
+	"github.com/hourgate/hourgate/internal/ops/embedded"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/history"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/ops/history"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 )
 
 // importPast gives the status page two weeks before the first scene. The fleet's rate is steady, so

@@ -9,15 +9,15 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/feed"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/layout"
-	"github.com/hourgate/hourgate/internal/report"
+	"github.com/hourgate/hourgate/internal/ops/feed"
+	"github.com/hourgate/hourgate/internal/ops/report"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 )
 
 const (

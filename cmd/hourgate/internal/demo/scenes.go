@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 )
 
 // scene is one hour of the fleet's life. Its times count from the hour's start.

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hourgate/hourgate/cmd/hourgate/internal/history"
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/catalog"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/ops/history"
+	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/catalog"
-	"github.com/hourgate/hourgate/internal/report"
+	"github.com/hourgate/hourgate/internal/ops/report"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hourgate/hourgate/internal/report"
+	"github.com/hourgate/hourgate/internal/ops/report"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )

@@ -11,7 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/report"
+	"github.com/hourgate/hourgate/internal/ops/report"
 	"github.com/hourgate/hourgate/internal/words"
 )
 

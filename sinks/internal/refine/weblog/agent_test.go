@@ -11,7 +11,7 @@ import (
 
 	"github.com/ua-parser/uap-go/uaparser"
 
-	"github.com/hourgate/hourgate/internal/traffic"
+	"github.com/hourgate/hourgate/internal/record/traffic"
 )
 
 func check(t testing.TB, err error) {

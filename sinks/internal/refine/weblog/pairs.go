@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // MaxPairs is the most pieces that a header may have. Finding repeated keys takes its square.

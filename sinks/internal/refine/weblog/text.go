@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hourgate/hourgate/internal/table"
+	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
 // Trim removes spaces and control characters from both ends.

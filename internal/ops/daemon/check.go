@@ -1,0 +1,93 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path"
+	"strings"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/role/importer"
+	"github.com/hourgate/hourgate/internal/role/prepare"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
+)
+
+// Check returns why Open would refuse the root or any source. It leaves nothing behind, in Kafka or in storage.
+func Check(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
+	cluster, err := kafka.Connect(ctx, cfg.Kafka)
+	if err != nil {
+		return err
+	}
+	defer cluster.Close()
+	s, err := openWithoutMaking(cfg.Storage)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	deployment := &prepare.Deployment{Config: cfg, Kafka: cluster, Store: s, Log: log}
+	if err := deployment.Check(ctx); err != nil {
+		return err
+	}
+	for i := range cfg.Sources {
+		source := &cfg.Sources[i]
+		if source.Follow == nil {
+			continue
+		}
+		followed := importer.New(cluster, cfg, source)
+		_, err := followed.Landed(ctx)
+		followed.Close()
+		if err == nil {
+			err = deployment.CheckTakeOver(ctx, &role.Env{Config: cfg, Source: source, Names: layout.For(cfg.Name, source), Store: s, Kafka: cluster, Log: log})
+		}
+		if err != nil {
+			return prepare.OfSource(source, err)
+		}
+	}
+	return nil
+}
+
+// openWithoutMaking is store.Open, except that it does not make a root that is absent. It tries a
+// write in the nearest folder above instead.
+func openWithoutMaking(storage config.Storage) (store.Store, error) {
+	login := store.WithKerberos(storage.Kerberos)
+	root, err := store.RootURL(storage.Root)
+	if err != nil {
+		return nil, err
+	}
+	root = strings.TrimSuffix(root, "/")
+	for dir := root; ; dir = dir[:strings.LastIndex(dir, "/")] {
+		s, err := store.OpenToRead(dir+"/", login)
+		if errors.Is(err, store.ErrNoRoot) && strings.Contains(strings.TrimPrefix(dir, "hdfs://"), "/") {
+			continue
+		} else if err == nil {
+			_ = s.Close()
+		}
+		if dir == root {
+			return store.Open(storage.Root, login)
+		}
+		if s, err = store.Open(dir+"/", login); err != nil {
+			return nil, fmt.Errorf("storage root %s cannot be made: %w", root, err)
+		}
+		return absentRoot{Store: s, url: root}, nil
+	}
+}
+
+// absentRoot reads as an empty root. It is not for writing.
+type absentRoot struct {
+	store.Store
+	url string
+}
+
+func (absentRoot) Open(string) (store.Reader, error)  { return nil, fs.ErrNotExist }
+func (absentRoot) Stat(string) (fs.FileInfo, error)   { return nil, fs.ErrNotExist }
+func (absentRoot) List(string) ([]fs.FileInfo, error) { return nil, fs.ErrNotExist }
+
+func (r absentRoot) URL(name string) string {
+	return strings.TrimSuffix(r.url+path.Join("/", name), "/")
+}

@@ -1,0 +1,177 @@
+// Package daemon wires a configuration to Kafka, storage and the roles.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"slices"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hourgate/hourgate/consumer"
+	"github.com/hourgate/hourgate/gate"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/ops/api"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/role/prepare"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/sinks"
+)
+
+// Roles lists the roles in the order in which data passes them.
+var Roles = []string{role.Consumer, role.Gate, role.Sinks}
+
+var runners = map[string]func(context.Context, *role.Env) error{
+	role.Consumer: consumer.Run, role.Gate: gate.Run, role.Sinks: sinks.Run,
+}
+
+// Daemon is one instance. Call Run or RunWhole once, then Close.
+type Daemon struct {
+	Kafka   *kafka.Cluster
+	Store   store.Store
+	Health  role.Health
+	Metrics *prometheus.Registry
+	// Envs has one entry a source.
+	Envs []*role.Env
+
+	webConfigFile string
+	log           *slog.Logger
+
+	deployment *prepare.Deployment
+	failures   []error // Why each of Envs did not start in Open, or nil.
+	webhooks   *role.Env
+}
+
+// Open connects, and readies the topics and the storage root for every source. It fails if the root is
+// refused or no source can start. Run goes on trying the sources that did not.
+func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
+	d := &Daemon{Metrics: prometheus.NewRegistry(), webConfigFile: cfg.HTTP.WebConfigFile, log: log}
+	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	var err error
+	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
+		return nil, err
+	}
+	if d.Store, err = store.Open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos)); err != nil {
+		d.Kafka.Close()
+		return nil, err
+	}
+	d.deployment = &prepare.Deployment{Config: cfg, Kafka: d.Kafka, Store: d.Store, Log: log}
+	if err := d.deployment.Claim(ctx); err != nil {
+		d.Close()
+		return nil, err
+	}
+	d.webhooks = &role.Env{Config: cfg, Kafka: d.Kafka, Health: &d.Health, Log: log, Metrics: d.Metrics}
+	for i := range cfg.Sources {
+		source := &cfg.Sources[i]
+		env := &role.Env{
+			Config: cfg, Source: source, Names: layout.For(cfg.Name, source),
+			Store: d.Store, Kafka: d.Kafka.Guarded(d.deployment.Guard), Health: &d.Health, Log: log.With("source", source.Name),
+			Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"source": source.Name}, d.Metrics),
+		}
+		d.Envs = append(d.Envs, env)
+	}
+	d.failures = make([]error, len(d.Envs))
+	var starting sync.WaitGroup
+	for i, env := range d.Envs {
+		starting.Go(func() { d.failures[i] = d.deployment.Start(ctx, env) })
+	}
+	starting.Wait()
+	if !slices.Contains(d.failures, nil) {
+		d.Close()
+		return nil, d.whyNotStarted()
+	}
+	return d, nil
+}
+
+func (d *Daemon) whyNotStarted() (err error) {
+	for i, env := range d.Envs {
+		err = errors.Join(err, prepare.OfSource(env.Source, d.failures[i]))
+	}
+	return err
+}
+
+// Run runs some of Roles for every source, and serves HTTP on the listener. After ctx ends it returns
+// once they have committed and left.
+func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for i, env := range d.Envs {
+		started, retry := d.failures[i] == nil, env.Retry(prepare.Role, "start", d.failures[i])
+		start := func() error {
+			if !started {
+				if err := d.deployment.Start(ctx, env); err != nil {
+					d.deployment.ShowFailure(ctx, env, err)
+					return err
+				}
+			}
+			err := prepare.List(ctx, env)
+			started = err == nil
+			return err
+		}
+		group.Go(func() error {
+			if !retry(ctx, start) {
+				return nil
+			}
+			return d.runSource(ctx, roles, env)
+		})
+	}
+	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Envs: d.Envs, Kafka: d.Kafka})
+	group.Go(func() error { return api.Serve(ctx, listener, handler, d.webConfigFile, d.log) })
+	group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks, slices.Contains(roles, role.Sinks)) })
+	return group.Wait()
+}
+
+func (d *Daemon) runSource(ctx context.Context, roles []string, env *role.Env) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		d.deployment.Watch(ctx, env)
+		return nil
+	})
+	for _, name := range Roles {
+		if slices.Contains(roles, name) {
+			group.Go(func() error { return runRole(ctx, name, env) })
+		}
+	}
+	return group.Wait()
+}
+
+// RunWhole takes topics that already hold all their input through each role in turn, and tells
+// starting which is next.
+func (d *Daemon) RunWhole(ctx context.Context, starting func(role string)) error {
+	if err := d.whyNotStarted(); err != nil {
+		return err
+	}
+	for _, env := range d.Envs {
+		env.Whole = true
+		for _, name := range Roles {
+			starting(name)
+			if err := runRole(ctx, name, env); err != nil {
+				return err
+			}
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+		}
+	}
+	return nil
+}
+
+func runRole(ctx context.Context, name string, env *role.Env) error {
+	if err := runners[name](ctx, env); err != nil {
+		return fmt.Errorf("source %s, %s: %w", env.Source.Name, name, err)
+	}
+	return nil
+}
+
+// Close releases the connections.
+func (d *Daemon) Close() {
+	d.Kafka.Close()
+	_ = d.Store.Close()
+}

@@ -1,0 +1,227 @@
+package daemon
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kadm"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+var theHour = hour.Of(time.Date(2024, 3, 1, 14, 0, 0, 0, time.UTC))
+
+// world is a broker and a storage root, in which instances run one hour through its revisions.
+type world struct {
+	*testing.T
+	catalog.Catalog
+	broker *kfake.Cluster
+	client *kgo.Client
+	config *config.Config
+	fate   atomic.Pointer[fate]
+	// watch, if set, is called with each check of the invariants.
+	watch func()
+
+	mutex    sync.Mutex
+	revision int // The one that the records sent so far call for.
+	reader   *kafka.Reader
+	events   []event.Event
+}
+
+func newWorld(t *testing.T) *world {
+	w := &world{T: t, config: config.Default()}
+	var err error
+	w.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "logs"), kfake.ListenFn(func(network, address string) (net.Listener, error) {
+		listener, err := net.Listen(network, address)
+		return fatedListener{Listener: listener, fate: &w.fate}, err
+	}))
+	w.must(err)
+	t.Cleanup(w.broker.Close)
+	// A goroutine cannot be killed. Refusing it for good comes to the same, and ends it soon.
+	w.broker.Fault(kfake.Fault{Keys: transactional, Err: kerr.TransactionalIDAuthorizationFailed, Count: -1, When: func(kmsg.Request) bool {
+		f := w.fate.Load()
+		return f != nil && f.dead.Load()
+	}})
+	w.client, err = kgo.NewClient(kgo.SeedBrokers(w.broker.ListenAddrs()...), kgo.DefaultProduceTopic("logs"), kgo.ProducerLinger(0))
+	w.must(err)
+	t.Cleanup(w.client.Close)
+
+	source := config.DefaultSource("text", "logs")
+	source.Readiness.ReviseAfter, source.Readiness.MaxWait = 0, 0
+	w.config.Kafka.Brokers, w.config.Storage.Root, w.config.Sources = w.broker.ListenAddrs(), t.TempDir(), []config.Source{source}
+	d := w.open()
+	w.Catalog = catalog.Catalog{Store: d.Store, Names: d.Envs[0].Names}
+	w.reader, err = d.Kafka.Read(t.Context(), wire.Partition{Topic: w.Names.EventsTopic()})
+	w.must(err)
+	t.Cleanup(w.reader.Close)
+	return w
+}
+
+func (w *world) must(err error) {
+	w.Helper()
+	if err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) open() *Daemon {
+	d, err := Open(w.Context(), w.config, slog.New(slog.DiscardHandler))
+	w.must(err)
+	w.Cleanup(d.Close)
+	return d
+}
+
+// deliver sends the records of the next revision: a good hour, late ones with enough malformed
+// messages to turn it bad, and enough more to make it good again.
+func (w *world) deliver() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	bounds := []int{0, 20, 30, 300}
+	var records []*kgo.Record
+	for n := bounds[w.revision]; n < bounds[w.revision+1]; n++ {
+		records = append(records, kgo.StringRecord(fmt.Sprintf(`{"hostname":"cp1","sequence":%d,"dt":%d}`, n, theHour.Start()+int64(n))))
+	}
+	if w.revision++; w.revision == 2 {
+		records = append(records, kgo.StringRecord("not JSON"), kgo.StringRecord("nor this"))
+	}
+	w.must(w.client.ProduceSync(w.Context(), records...).FirstErr())
+}
+
+// start runs an instance under a fate.
+func (w *world) start(f *fate) {
+	d := w.open()
+	d.Envs[0].Store = fatedStore{Store: d.Store, fate: f, check: w.checkInvariants}
+	w.fate.Store(f)
+	go func() {
+		f.err = d.RunWhole(w.Context(), func(string) {})
+		w.fate.CompareAndSwap(f, nil)
+		close(f.ended)
+	}()
+}
+
+// finish runs an instance to its end, and returns its steps.
+func (w *world) finish() []string {
+	w.Helper()
+	f := newFate(none, 0)
+	w.start(f)
+	<-f.ended
+	w.must(f.err)
+	w.checkInvariants()
+	return f.steps
+}
+
+// checkInvariants holds storage against the events that a subscriber can see at this instant.
+func (w *world) checkInvariants() {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	m, err := w.Latest(theHour)
+	entries, listErr := store.ListOrNone(w.Store, w.Names.Raw(theHour))
+	if eventsErr := w.readEvents(); err != nil || listErr != nil || eventsErr != nil {
+		w.Errorf("check the invariants: %v, %v, %v", err, listErr, eventsErr)
+		return
+	}
+	stands, segments := map[string]bool{}, 0
+	for _, e := range entries {
+		if stands[e.Name()] = true; e.Name()[0] != '_' {
+			segments++
+		}
+	}
+	whole := m != nil && !slices.ContainsFunc(m.Files, func(f wire.File) bool { return !stands[path.Base(f.Name)] })
+	if stands["_GOOD"] && (!whole || m.Verdict() != event.Good || segments != len(m.Files)) {
+		w.Errorf("_GOOD stands beside %v, with the manifest %+v", stands, m)
+	}
+	for _, e := range w.events {
+		flag := map[event.Type]string{event.PartitionReady: "_PARTITIONED", event.PartitionGood: "_GOOD", event.PartitionBad: "_CHECKED"}[e.Type]
+		if !whole || m.Revision < e.Data.Revision || e.Data.Revision == w.revision && !stands[flag] {
+			w.Errorf("event %s can be seen, but the folder has %v", e.ID, stands)
+		}
+	}
+	if w.watch != nil {
+		w.watch()
+	}
+}
+
+func (w *world) readEvents() error {
+	for w.reader.Next < w.broker.PartitionInfo(w.Names.EventsTopic(), 0).LastStableOffset {
+		err := w.reader.Fetch(w.Context(), time.Second, func(records []*kgo.Record) error {
+			for _, record := range records {
+				var e event.Event
+				if err := json.Unmarshal(record.Value, &e); err != nil {
+					return err
+				}
+				w.events = append(w.events, e)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// published lists every file, flag, table and manifest with its content, the events, and the group's offset.
+func (w *world) published() (all []string) {
+	root := w.config.Storage.Root
+	for _, dir := range []string{"raw", "quarantine", "stats", w.Names.Manifests(), path.Dir(w.Names.Gaps(theHour))} {
+		w.must(filepath.WalkDir(filepath.Join(root, dir), func(name string, e fs.DirEntry, _ error) error {
+			if e == nil || e.IsDir() {
+				return nil
+			}
+			data, err := os.ReadFile(name)
+			all = append(all, fmt.Sprintf("%s %q", name, data))
+			return err
+		}))
+	}
+	w.checkInvariants()
+	for _, e := range w.events {
+		all = append(all, string(wire.Marshal(e)))
+	}
+	offsets, err := kadm.NewClient(w.client).FetchOffsets(w.Context(), w.Names.Group(role.Consumer))
+	w.must(err)
+	return append(all, fmt.Sprint("committed to ", offsets["logs"][0].At))
+}
+
+var particular = regexp.MustCompile(`\.\w{10}\.json\.gz|\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z`)
+
+// outcome is what is published, less the root, nonces and times, in which any two runs differ.
+func (w *world) outcome() []string {
+	all := w.published()
+	for i, text := range all {
+		all[i] = particular.ReplaceAllString(strings.ReplaceAll(text, w.config.Storage.Root, ""), "*")
+	}
+	return all
+}
+
+func (w *world) expect(what string, got, want []string) {
+	w.Helper()
+	for i := range max(len(got), len(want)) {
+		if i >= len(got) || i >= len(want) || got[i] != want[i] {
+			w.Fatalf("%s differs:\n got %.1500s\nwant %.1500s", what, strings.Join(got[i:], "\n"), strings.Join(want[i:], "\n"))
+		}
+	}
+}

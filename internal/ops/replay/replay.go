@@ -1,0 +1,104 @@
+// Package replay takes files through the real pipeline, on an embedded broker.
+package replay
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/ops/daemon"
+	"github.com/hourgate/hourgate/internal/ops/embedded"
+	"github.com/hourgate/hourgate/internal/record/scan"
+	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/internal/words"
+)
+
+// Options describes one replay. The brokers, root and sources of Config are ignored.
+type Options struct {
+	Config config.Config
+	Source config.Source
+	Out    string
+	Files  []string
+	Log    *slog.Logger
+	// Progress is a terminal, or io.Discard.
+	Progress io.Writer
+}
+
+// Result is what a finished replay read and announced.
+type Result struct {
+	Records int64
+	Events  []event.Event
+	// Warnings name what the records lack.
+	Warnings []string
+}
+
+// Run returns when checks and loaders have finished. Out is untouched until all the input is read.
+func Run(ctx context.Context, o Options) (*Result, error) {
+	if err := embedded.RequireUnused(o.Out); err != nil {
+		return nil, err
+	}
+	topic := o.Source.Topics[0]
+	broker, err := embedded.Start(topic, 1)
+	if err != nil {
+		return nil, err
+	}
+	defer broker.Close()
+	o.Source.Topics, o.Source.Start, o.Source.Follow = []string{topic}, config.Earliest, nil
+	cfg := &o.Config
+	cfg.Kafka, cfg.Storage = config.Default().Kafka, config.Storage{Root: o.Out}
+	cfg.Kafka.Brokers, cfg.Sources = broker.Addresses(), []config.Source{o.Source}
+
+	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
+	defer progress("")
+	result, scanner := &Result{}, scan.New(o.Source.Format(), wire.Rules)
+	var repeated int64
+	if result.Records, repeated, err = load(ctx, cfg.Kafka, topic, o.Files, scanner, progress); err != nil {
+		return nil, err
+	}
+	if result.Records == 0 {
+		return nil, errors.New("the input is empty: it holds no records")
+	}
+	if result.Warnings = scanner.Hints(); repeated > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf(
+			"the time of %s names no zone and lies in the hour that summer time repeats, so it was judged by the records before it: give the files oldest first, beginning before that hour",
+			words.Count(repeated, "record")))
+	}
+	d, err := daemon.Open(ctx, cfg, o.Log)
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	stages := map[string]string{
+		role.Consumer: "landing " + words.Count(result.Records, "record"), role.Gate: "checking hours", role.Sinks: "running loaders",
+	}
+	if err := d.RunWhole(ctx, func(name string) { progress(stages[name]) }); err != nil {
+		return nil, err
+	}
+	return result, d.Kafka.Events(ctx, d.Envs[0].Names.EventsTopic(), kafka.EventsFrom{}, func(_ int64, value []byte) error {
+		var e event.Event
+		err := json.Unmarshal(value, &e)
+		result.Events = append(result.Events, e)
+		return err
+	})
+}
+
+// Sound reports whether there are hours, none is bad, and no load ended in failure.
+func (r *Result) Sound() bool {
+	last := map[[2]string]event.Type{}
+	for _, e := range r.Events {
+		last[[2]string{e.Subject, e.Data.Loader}] = e.Type
+	}
+	for _, kind := range last {
+		if kind != event.PartitionGood && kind != event.LoadSucceeded {
+			return false
+		}
+	}
+	return len(last) > 0
+}

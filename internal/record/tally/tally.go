@@ -1,0 +1,228 @@
+// Package tally is the consumer's bookkeeping for one partition: which segment each message belongs
+// in, their statistics, the partition's time, and when to commit. It does no I/O and reads no clock.
+package tally
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/record/scan"
+	"github.com/hourgate/hourgate/internal/wire"
+	"github.com/hourgate/hourgate/stats"
+)
+
+const (
+	// maxAhead is how far past the wall clock a record's time is believed, in seconds.
+	maxAhead = 10 * 60
+	// earliestTime is the start of 1990. An earlier time is from a clock that was never set.
+	earliestTime = 631_152_000
+	// maxSegments and maxPieces force a commit, which bounds memory. A week of late hours fits.
+	maxSegments = 200
+	maxPieces   = 30_000
+	// maxPending gives each of a hundred hosts many rows at a time, in 100 KB.
+	maxPending = 2000
+	// maxStaleSegments keeps wild dates from making a file each.
+	maxStaleSegments = 4
+	// maxPreviewed keeps made-up names from swelling a report until it loses its preview.
+	maxPreviewed = 1000
+)
+
+var errStale = errors.New("the record's time is more than reopen_window behind its partition's")
+
+// Tally covers the messages since the last commit. One goroutine uses it.
+type Tally struct {
+	source   *config.Source
+	whole    bool
+	scanner  *scan.Scanner
+	record   scan.Record
+	tooLarge error
+
+	reading   wire.Reading
+	landedIn  *hour.Hour // Set while a stored segment is counted again.
+	hosts     hosts
+	clock     clock
+	committed int64 // The partition's time at the last commit.
+
+	segments  []*segment
+	begun     time.Time // When the first of them was opened.
+	pending   []pendingRow
+	pieces    int // Of the rows that are not pending.
+	preview   map[hour.Hour]*stats.Sets
+	previewed int  // Strangers in the preview.
+	urgent    bool // A host has passed an hour's grace since the last report.
+}
+
+// pendingRow waits to enter its set with many others. One at a time, between stretches of compression,
+// each would find its set gone from the processor's cache.
+type pendingRow struct {
+	sets   *stats.Sets
+	series *stats.Series
+	row    stats.Record
+}
+
+type segment struct {
+	wire.Segment
+	slot     int
+	stale    bool
+	lastRead time.Time
+}
+
+// New returns an empty Tally. Time is the partition's at its last commit, or 0. With whole, the
+// input may come in any order, and no hour closes before its end.
+func New(source *config.Source, time int64, whole bool) *Tally {
+	scanner := scan.New(source.Format(), wire.Rules)
+	if source.Checks.Loss.Off && source.Checks.Incomplete.Off { // The user knows that there are none.
+		scanner.IgnoreNumbers()
+	}
+	return &Tally{
+		source: source, whole: whole, committed: time,
+		scanner:  scanner,
+		tooLarge: fmt.Errorf("larger than limits.record_size, %d bytes", source.Limits.RecordSize),
+		reading:  wire.ReadingOf(source),
+		hosts:    hosts{byName: map[string]*host{}, limit: source.Limits.Hosts},
+		clock: clock{
+			time: time, step: int64(source.Readiness.Grace.Seconds()) + 60, voteExpiry: max(int64(source.Readiness.IdleAfter.Seconds()), 60),
+		},
+	}
+}
+
+// Place says where a message goes.
+type Place struct {
+	// Slot numbers the open segments from 0, in the order of their first messages.
+	Slot int
+	// Quarantine is why the message is not to land.
+	Quarantine error
+	// Prefix is how many bytes before the record are left out.
+	Prefix int
+	// LineBreaks says that the record has some, which must become spaces.
+	LineBreaks bool
+}
+
+// Full reports that a commit must come before the next Add.
+func (t *Tally) Full() bool { return len(t.segments) >= maxSegments || t.pieces >= maxPieces }
+
+// Add accounts for one message. Sent is its Kafka timestamp.
+func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
+	if err := t.scan(value); err != nil {
+		s := t.quarantine(offset, sent, now)
+		s.Malformed++
+		return Place{Slot: s.slot, Quarantine: err}
+	}
+	r := &t.record
+	r.Time.Second = t.secondOf(r.Time, sent, now)
+	row := stats.Record{Second: r.Time.Second, Timed: t.usable(r, now), Sequence: r.Sequence, Numbered: r.HasSequence, BadRequest: r.BadRequest}
+	h := t.hosts.get(r.Host)
+	if row.Timed {
+		t.clock.saw(h, r.Time.Second, now)
+	} else {
+		row.Second = t.secondFor(sent, now, true)
+	}
+	in := hour.OfUnix(row.Second)
+	if h.segment == nil || h.segment.Hour != in || h.rawProcess != string(r.Process) {
+		s := t.segmentOf(in, now)
+		if s == nil {
+			return Place{Slot: t.quarantine(offset, sent, now).slot, Quarantine: errStale}
+		}
+		if h.rawProcess != string(r.Process) {
+			h.rawProcess, h.process = string(r.Process), cleanName(r.Process)
+		}
+		t.pieces -= s.Sets.Pieces()
+		h.segment, h.series = s, s.Sets.Series(h.name, h.process)
+		t.pieces += s.Sets.Pieces()
+	}
+	s := h.segment
+	t.pending = append(t.pending, pendingRow{s.Sets, h.series, row})
+	if n := len(t.pending); n == maxPending || t.pieces+2*n >= maxPieces { // A row may begin a minute and a block.
+		t.settle()
+	}
+	s.count(offset, now)
+	if row.Timed && in != h.passed {
+		t.addToPreview(h, in, row)
+	}
+	return Place{Slot: s.slot, Prefix: len(value) - len(scan.TrimPrefix(value)), LineBreaks: r.LineBreaks}
+}
+
+func (t *Tally) settle() {
+	for _, p := range t.pending {
+		t.pieces -= p.sets.Pieces()
+		p.series.Add(p.row)
+		t.pieces += p.sets.Pieces()
+	}
+	clear(t.pending)
+	t.pending = t.pending[:0]
+}
+
+func (t *Tally) scan(value []byte) error {
+	if len(value) > int(t.source.Limits.RecordSize) {
+		return t.tooLarge
+	}
+	return t.scanner.Scan(value, &t.record)
+}
+
+func (t *Tally) usable(r *scan.Record, now time.Time) bool {
+	return r.HasTime && r.Time.Second <= now.Unix()+maxAhead && (r.Time.Second >= earliestTime || t.reading.Rules == 0)
+}
+
+// secondFor places a message that has no time of its own.
+func (t *Tally) secondFor(sent, now time.Time, preferSent bool) int64 {
+	second, partition := sent.Unix(), t.clock.roughly(now)
+	believable := second >= earliestTime && second <= now.Unix()+maxAhead
+	switch {
+	case believable && (partition == 0 || preferSent && max(second-partition, partition-second) <= 3600):
+		return second
+	case partition == 0:
+		return now.Unix()
+	}
+	return partition
+}
+
+// segmentOf returns nil for a stale hour when there are enough of those.
+func (t *Tally) segmentOf(in hour.Hour, now time.Time) *segment {
+	staleOnes := 0
+	for _, s := range t.segments {
+		if s.Hour == in && s.Sets != nil {
+			return s
+		}
+		if s.stale {
+			staleOnes++
+		}
+	}
+	stale := !t.whole && in < hour.OfUnix(t.clock.roughly(now))-hour.In(t.source.Readiness.ReopenWindow)
+	if stale && staleOnes >= maxStaleSegments {
+		return nil
+	}
+	s := t.open(in, now)
+	s.Sets, s.stale = &stats.Sets{}, stale
+	return s
+}
+
+func (t *Tally) quarantine(offset int64, sent, now time.Time) *segment {
+	in := hour.OfUnix(t.secondFor(sent, now, false))
+	for _, s := range t.segments {
+		if s.Hour == in && s.Sets == nil {
+			return s.count(offset, now)
+		}
+	}
+	return t.open(in, now).count(offset, now)
+}
+
+func (t *Tally) open(in hour.Hour, now time.Time) *segment {
+	if len(t.segments) == 0 {
+		t.begun = now
+	}
+	s := &segment{Segment: wire.Segment{Hour: in, File: wire.File{Reading: t.reading}}, slot: len(t.segments)}
+	t.segments = append(t.segments, s)
+	return s
+}
+
+func (s *segment) count(offset int64, now time.Time) *segment {
+	if s.File.Records == 0 {
+		s.File.Offsets.First = offset
+	}
+	s.File.Records++
+	s.File.Offsets.Last, s.lastRead = offset, now
+	return s
+}

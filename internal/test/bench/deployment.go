@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
+)
+
+const (
+	sourceName  = "text"
+	loaderName  = "refine"
+	importRoles = "consumer,gate"
+
+	settings = `name: %s
+kafka: {brokers: [%s]}
+storage: {root: %q}
+http: {listen: "127.0.0.1:0"}
+sources: [{name: %s, topics: [%s], %s}]
+loaders: [{name: %s, type: refine, %s}]
+`
+)
+
+// deployment is a configuration with a root and topics of its own. Whoever makes one must call remove.
+type deployment struct {
+	catalog.Catalog
+	input *topic
+	name  string
+	dir   string
+	// sourceKeys are those that differ from the defaults, as YAML.
+	sourceKeys string
+}
+
+// newDeployment takes the source's keys that differ from the defaults, as YAML.
+func newDeployment(input *topic, keys string) (d *deployment, err error) {
+	name := uniqueName()
+	d = &deployment{input: input, name: name, sourceKeys: keys}
+	d.Names = layout.For(name, new(config.DefaultSource(sourceName)))
+	if d.dir, err = os.MkdirTemp("", "hourgate-bench"); err != nil {
+		return nil, err
+	}
+	if err = d.configure(loaderName, ""); err == nil {
+		d.Store, err = store.Open(d.root())
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(d.dir))
+	}
+	return d, nil
+}
+
+// configure writes the configuration, with one refine loader.
+func (d *deployment) configure(loader, loaderKeys string) error {
+	text := fmt.Appendf(nil, settings, d.name, *brokers, d.root(), sourceName, d.input.name, d.sourceKeys, loader, loaderKeys)
+	return os.WriteFile(d.file(), text, 0o600)
+}
+
+func (d *deployment) root() string { return filepath.Join(d.dir, "root") }
+func (d *deployment) file() string { return filepath.Join(d.dir, "hourgate.yaml") }
+
+func (d *deployment) remove() {
+	d.input.deleteTopics(d.Names.CommitsTopic(), d.Names.EventsTopic(), layout.RootTopic(d.name))
+	leftBehind(errors.Join(d.Store.Close(), os.RemoveAll(d.dir)))
+}
+
+// instance is one `hourgate run`.
+type instance struct {
+	*process
+	address string
+}
+
+var listening = regexp.MustCompile(`msg=started .*http=(\S+)\n`)
+
+// start returns once the instance listens.
+func (d *deployment) start(ctx context.Context, roles string) (*instance, error) {
+	p, err := startProcess(ctx, exec.Command(*binary, "run", "--config", d.file(), "--roles", roles))
+	if err != nil {
+		return nil, err
+	}
+	var match []string
+	err = p.await(10*time.Millisecond, func() (bool, error) {
+		match = listening.FindStringSubmatch(p.log.String())
+		return match != nil, nil
+	})
+	if err != nil {
+		p.kill()
+		return nil, err
+	}
+	return &instance{process: p, address: match[1]}, nil
+}
+
+// stop lets the instance commit what it holds, and returns all that it took.
+func (i *instance) stop() (usage, error) {
+	_, _, err := i.tree.sample()
+	if err := errors.Join(err, i.cmd.Process.Signal(os.Interrupt), i.wait()); err != nil {
+		return usage{}, err
+	}
+	return i.usage()
+}
+
+// counters returns the records that the instance has committed, and those that it has yet to read.
+func (i *instance) counters() (committed, lag int64, err error) {
+	client := http.Client{Timeout: time.Minute}
+	response, err := client.Get("http://" + i.address + "/metrics")
+	if err != nil {
+		return 0, 0, err
+	}
+	defer response.Body.Close()
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(response.Body)
+	for _, m := range families["hourgate_records_total"].GetMetric() {
+		committed += int64(m.GetCounter().GetValue())
+	}
+	for _, m := range families["hourgate_consumer_lag_records"].GetMetric() {
+		lag += int64(m.GetGauge().GetValue())
+	}
+	return committed, lag, err
+}

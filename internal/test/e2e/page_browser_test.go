@@ -1,0 +1,107 @@
+//go:build real
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+
+	"github.com/hourgate/hourgate/internal/test/testenv"
+)
+
+// browser is one tab of a headless Chromium.
+type browser struct {
+	*testing.T
+	tab context.Context
+
+	mutex   sync.Mutex
+	console []string
+}
+
+func newBrowser(t *testing.T) *browser {
+	program, err := exec.LookPath("chromium")
+	must(t, err)
+	ctx, cancel := context.WithTimeout(context.Background(), 8*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-sync", true))...)
+	t.Cleanup(cancel)
+	b := &browser{T: t}
+	b.tab, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	b.do(chromedp.EmulateViewport(1100, 800))
+	messages := chromedp.Console(b.tab)
+	go func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			b.mutex.Lock()
+			b.console = append(b.console, message.Text)
+			b.mutex.Unlock()
+		}
+	}()
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	must(b.T, chromedp.Do(b.tab, steps...))
+}
+
+// value is a JavaScript expression as a string. In it, one(selector) and text(selector) look at the page.
+func (b *browser) value(expression string) string {
+	b.Helper()
+	text, err := chromedp.Run(b.tab, chromedp.Evaluate[string](
+		`((one, text = (s) => one(s)?.textContent ?? '') => String(`+expression+`))((s) => document.querySelector(s))`))
+	must(b.T, err)
+	return text
+}
+
+func (b *browser) is(expression, want string) {
+	b.Helper()
+	equal(b, expression, b.value(expression), want)
+}
+
+func (b *browser) await(condition string) {
+	b.Helper()
+	testenv.Eventually(b, condition, func() bool {
+		if logged := b.logged(); logged != "[]" && b.value(`one('h1')`) == "null" {
+			b.Fatalf("the page did not start: %s", logged)
+		}
+		return b.value("Boolean("+condition+")") == "true"
+	})
+}
+
+func (b *browser) logged() string {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return fmt.Sprint(b.console)
+}
+
+func (b *browser) scheme(name string) {
+	_, err := chromedp.Call(b.tab, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: name}},
+	})
+	must(b.T, err)
+}
+
+// photograph saves the whole page, if HOURGATE_SCREENSHOTS names a folder.
+func (b *browser) photograph(name string) {
+	if folder := os.Getenv("HOURGATE_SCREENSHOTS"); folder != "" {
+		image, err := chromedp.Run(b.tab, chromedp.FullScreenshot(100))
+		must(b.T, err)
+		must(b.T, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
+	}
+}
