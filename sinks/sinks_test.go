@@ -82,8 +82,8 @@ func land(t *testing.T, env role.Env, h hour.Hour) *wire.Manifest {
 	}
 	m := &wire.Manifest{Source: "text", Hour: h, Revision: 1, Files: []wire.File{file}, Stats: event.Stats{Verdict: event.Good}}
 	gate := must(fence.Claim(env.Store, env.Names.Fences(role.Gate)))
-	check(gate.Put(file.Name, data.Bytes()))
-	check(gate.Put(env.Names.Manifest(h, 1), wire.Marshal(m)))
+	check(gate.Write(file.Name, data.Bytes()))
+	check(gate.Write(env.Names.Manifest(h, 1), wire.Marshal(m)))
 	check(env.Kafka.Send(t.Context(), &kgo.Record{Topic: env.Names.EventsTopic(), Value: wire.Marshal(m.Event(event.PartitionGood, time.Now()))}))
 	return m
 }

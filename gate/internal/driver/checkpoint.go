@@ -36,7 +36,7 @@ func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 		return err
 	}
 	d.Observer.Quarantined(plan.TooLate)
-	if err := d.fence.Put(d.Names.Cursors(), wire.Marshal(wire.Cursors{Commits: c.Commits, Cursors: d.machine.Cursors()})); err != nil {
+	if err := d.fence.Write(d.Names.Cursors(), wire.Marshal(wire.Cursors{Commits: c.Commits, Cursors: d.machine.Cursors()})); err != nil {
 		return err
 	}
 	return d.sweep()
@@ -49,10 +49,10 @@ func (d *Driver) decide(c *checkpoint) error {
 	if err != nil {
 		return fmt.Errorf("encode the checkpoint: %w", err)
 	}
-	if err := d.fence.Put(d.Names.Checkpoint(), data); err != nil {
+	if err := d.fence.Write(d.Names.Checkpoint(), data); err != nil {
 		return err
 	}
-	return d.fence.Put(d.Names.CheckpointCopy(), data)
+	return d.fence.Write(d.Names.CheckpointCopy(), data)
 }
 
 func (d *Driver) finish(ctx context.Context, c *checkpoint) error {

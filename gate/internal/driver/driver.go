@@ -17,7 +17,7 @@ import (
 type Driver struct {
 	Options
 	world     *world
-	fence     *fence.Fence
+	fence     fence.Fence
 	publisher publish.Publisher
 	announcer Announcer
 	commits   Commits

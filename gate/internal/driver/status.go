@@ -33,7 +33,7 @@ func (d *Driver) writeStatus(now time.Time) error {
 		return nil
 	}
 	d.status = statusFile{Status: *status, plans: d.plans}
-	return d.fence.Put(d.Names.Status(), wire.Marshal(status))
+	return d.fence.Write(d.Names.Status(), wire.Marshal(status))
 }
 
 // showFailure tries to put an error where `status` shows it. If that fails, the status grows stale,
@@ -48,5 +48,5 @@ func (d *Driver) showFailure(ctx context.Context, cause error) {
 	}
 	status.Source, status.UpdatedAt = d.Source.Name, d.Now().UTC()
 	status.Problems = []string{"the gate is failing: " + cause.Error()}
-	_ = d.fence.Put(d.Names.Status(), wire.Marshal(status))
+	_ = d.fence.Write(d.Names.Status(), wire.Marshal(status))
 }

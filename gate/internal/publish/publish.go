@@ -5,9 +5,7 @@ package publish
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 
@@ -24,7 +22,7 @@ import (
 // Publisher writes for one owner of one source.
 type Publisher struct {
 	Store store.Store
-	Fence *fence.Fence
+	Fence fence.Fence
 	Names layout.Source
 	// Flags stands in for those of a plan that names none.
 	Flags config.Flags
@@ -45,7 +43,7 @@ func (p Publisher) Place(plan *machine.Plan) error {
 		if err != nil {
 			return fmt.Errorf("encode the book of %s: %w", h, err)
 		}
-		if err := p.Fence.Put(p.Names.Book(h), data); err != nil {
+		if err := p.Fence.Write(p.Names.Book(h), data); err != nil {
 			return err
 		}
 	}
@@ -95,7 +93,7 @@ func (p Publisher) verdictFlags(pub *machine.Publication) []string {
 
 func (p Publisher) lowerFlags(pub *machine.Publication) error {
 	for _, flag := range p.verdictFlags(pub) {
-		if err := p.Fence.Remove(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
+		if err := p.Fence.Delete(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
 			return err
 		}
 	}
@@ -114,26 +112,7 @@ func (p Publisher) moveSegments(pub *machine.Publication) error {
 	return nil
 }
 
-// move needs no fence. A successor finishes this plan before any other, so that a paused owner
-// finds the file gone. A file that is nowhere is no error here: the listing of its hour shows it.
-func (p Publisher) move(move machine.Move) error {
-	err := p.Store.Rename(move.From, move.To)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if _, err := p.Store.Stat(move.To); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if _, err := p.Store.Stat(move.From); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if err := p.Store.MkdirAll(path.Dir(move.To)); err != nil {
-		return err
-	}
-	return p.Store.Rename(move.From, move.To)
-}
+func (p Publisher) move(move machine.Move) error { return p.Fence.Place(move.From, move.To) }
 
 func (p Publisher) writeTables(pub *machine.Publication) error {
 	h := pub.Manifest.Hour
@@ -142,10 +121,10 @@ func (p Publisher) writeTables(pub *machine.Publication) error {
 		if err != nil {
 			return err
 		}
-		if err := p.Fence.Put(path.Join(p.Names.Stats(layout.HostTable, h), layout.TableFile), hosts); err != nil {
+		if err := p.Fence.Write(path.Join(p.Names.Stats(layout.HostTable, h), layout.TableFile), hosts); err != nil {
 			return err
 		}
-		if err := p.Fence.Put(p.Names.Gaps(h), wire.Marshal(pub.Figures.Gaps)); err != nil {
+		if err := p.Fence.Write(p.Names.Gaps(h), wire.Marshal(pub.Figures.Gaps)); err != nil {
 			return err
 		}
 	}
@@ -153,11 +132,11 @@ func (p Publisher) writeTables(pub *machine.Publication) error {
 	if err != nil {
 		return err
 	}
-	return p.Fence.Put(path.Join(p.Names.Stats(layout.HourlyTable, h), layout.TableFile), hourly)
+	return p.Fence.Write(path.Join(p.Names.Stats(layout.HourlyTable, h), layout.TableFile), hourly)
 }
 
 func (p Publisher) writeManifest(pub *machine.Publication) error {
-	return p.Fence.Put(p.Names.Manifest(pub.Manifest.Hour, pub.Manifest.Revision), wire.Marshal(pub.Manifest))
+	return p.Fence.Write(p.Names.Manifest(pub.Manifest.Hour, pub.Manifest.Revision), wire.Marshal(pub.Manifest))
 }
 
 // report is the content of a checked flag.
@@ -172,7 +151,7 @@ func (p Publisher) raiseFlags(pub *machine.Publication) error {
 	m, names := pub.Manifest, p.flagsOf(pub)
 	raise := func(flags []string, content []byte) error {
 		for _, flag := range flags {
-			if err := p.Fence.Put(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
+			if err := p.Fence.Write(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
 				return err
 			}
 		}

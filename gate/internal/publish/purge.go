@@ -14,7 +14,7 @@ func (p Publisher) purge(pub *machine.Publication) error {
 	m := pub.Manifest
 	for _, f := range m.Quarantine { // Some are from other hours, which have no manifest of their own.
 		if path.Dir(f.Name) != p.Names.Quarantine(m.Hour) {
-			if err := p.Fence.Remove(f.Name); err != nil {
+			if err := p.Fence.Delete(f.Name); err != nil {
 				return err
 			}
 		}
@@ -26,7 +26,7 @@ func (p Publisher) purge(pub *machine.Publication) error {
 		dirs = slices.Insert(dirs, 0, p.Names.Raw(m.Hour))
 	}
 	for _, dir := range dirs {
-		if err := p.Fence.Remove(dir); err != nil {
+		if err := p.Fence.Delete(dir); err != nil {
 			return err
 		}
 		if err := p.removeEmptyDay(m.Hour.Time().Hour(), path.Dir(dir)); err != nil {
@@ -53,7 +53,7 @@ func (p Publisher) purgeShared(pub *machine.Publication) (emptied bool, err erro
 		}
 	}
 	for _, name := range own {
-		if err := p.Fence.Remove(name); err != nil {
+		if err := p.Fence.Delete(name); err != nil {
 			return false, err
 		}
 	}
@@ -69,5 +69,5 @@ func (p Publisher) removeEmptyDay(hourOfDay int, day string) error {
 	if left, err := store.ListOrNone(p.Store, day); len(left) > 0 || err != nil {
 		return err
 	}
-	return p.Fence.Remove(day)
+	return p.Fence.Delete(day)
 }

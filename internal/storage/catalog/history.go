@@ -42,5 +42,5 @@ func (c Catalog) MergeHistory(hours map[hour.Hour]event.Stats) (replaced int, er
 	if err != nil {
 		return 0, err
 	}
-	return len(before) + len(hours) - len(merged), owner.Put(c.Names.History(), data)
+	return len(before) + len(hours) - len(merged), owner.Write(c.Names.History(), data)
 }

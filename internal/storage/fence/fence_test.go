@@ -16,20 +16,20 @@ func TestAnOwnerThatWasReplacedChangesNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(old.Put("hour/flag", []byte("old")), store.WriteFile(s, "built", nil)); err != nil {
+	if err := errors.Join(old.Write("hour/flag", []byte("old")), s.MkdirAll("built")); err != nil {
 		t.Fatal(err)
 	}
 	current, err := Claim(s, "owners")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(current.Put("hour/flag", []byte("new")), current.Remove("hour/absent"), current.Held()); err != nil {
+	if err := errors.Join(current.Write("hour/flag", []byte("new")), current.Delete("hour/absent")); err != nil {
 		t.Fatal(err)
 	}
 
 	for action, err := range map[string]error{
-		"put": old.Put("hour/flag", []byte("stale")), "remove": old.Remove("hour/flag"), "remove nothing": old.Remove("hour/absent"),
-		"move": old.Move("built", "hour/flag"), "held": old.Held(),
+		"put": old.Write("hour/flag", []byte("stale")), "remove": old.Delete("hour/flag"), "remove nothing": old.Delete("hour/absent"),
+		"replace": old.Replace("hour", "built", "flag"), "raise": old.Raise("hour/flag", nil),
 	} {
 		if !errors.Is(err, ErrLost) {
 			t.Errorf("%s: got %v, want ErrLost", action, err)

@@ -51,7 +51,7 @@ func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Re
 	}
 	r.State, r.Revision, r.Digest, r.RetryAt, r.Rerun = wire.LoadRunning, m.Revision, m.Digest(), time.Time{}, false
 	for len(r.Attempts) >= keptAttempts {
-		if err := o.fence.Remove(o.logName(l, m.Hour, &r.Attempts[0])); err != nil {
+		if err := o.fence.Delete(o.logName(l, m.Hour, &r.Attempts[0])); err != nil {
 			return err
 		}
 		r.Attempts = r.Attempts[1:]

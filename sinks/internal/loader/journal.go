@@ -16,7 +16,7 @@ import (
 // Every change passes through it, so the stored entry is the latest, and repeating it is harmless.
 type journal struct {
 	names     layout.Source
-	fence     *fence.Fence
+	fence     fence.Fence
 	announcer *kafka.Announcer
 	number    int64
 }
@@ -32,7 +32,7 @@ type entry struct {
 const commitsOffset = 0
 
 // openJournal finishes the last owner's entry.
-func openJournal(ctx context.Context, env *role.Env, f *fence.Fence) (*journal, error) {
+func openJournal(ctx context.Context, env *role.Env, f fence.Fence) (*journal, error) {
 	announcer, err := env.Kafka.NewAnnouncer(ctx, env.Names, role.Sinks)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func openJournal(ctx context.Context, env *role.Env, f *fence.Fence) (*journal, 
 func (j *journal) record(ctx context.Context, r *wire.Receipt, events ...event.Event) error {
 	// With the clock, numbers stay above Kafka's mark even if storage is restored from a backup.
 	j.number = max(j.number+1, time.Now().UnixMilli())
-	if err := j.fence.Put(j.names.LoadJournal(), wire.Marshal(entry{Number: j.number, Receipt: *r, Events: events})); err != nil {
+	if err := j.fence.Write(j.names.LoadJournal(), wire.Marshal(entry{Number: j.number, Receipt: *r, Events: events})); err != nil {
 		return err
 	}
 	if err := j.putReceipt(r); err != nil {
@@ -68,7 +68,7 @@ func (j *journal) record(ctx context.Context, r *wire.Receipt, events ...event.E
 }
 
 func (j *journal) putReceipt(r *wire.Receipt) error {
-	return j.fence.Put(j.names.Receipt(r.Loader, r.Hour), wire.Marshal(r))
+	return j.fence.Write(j.names.Receipt(r.Loader, r.Hour), wire.Marshal(r))
 }
 
 func (j *journal) close() { j.announcer.Close() }

@@ -36,7 +36,7 @@ func (o *owner) openLog(name string) (log io.Writer, closeLog func()) {
 			if bytes.Equal(text, saved) && (!last || saved != nil) {
 				continue
 			}
-			if err := o.fence.Put(name, text); err != nil {
+			if err := o.fence.Write(name, text); err != nil {
 				o.env.Log.Warn("cannot store a job's log", "error", err)
 				continue
 			}

@@ -2,15 +2,12 @@ package loader
 
 import (
 	"crypto/rand"
-	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/output"
 )
 
 // makeWorkFolder returns "" for a loader that places its own output.
@@ -40,17 +37,11 @@ func (o *owner) publish(j *job) error {
 	case j.dir == "":
 		return nil
 	}
-	// Hadoop and Spark write the flag themselves.
-	if err := store.WriteFile(o.env.Store, path.Join(j.dir, layout.Success), nil); errors.Is(err, fs.ErrNotExist) {
-		return errors.New("the job succeeded, but wrote no folder at ${output}")
-	} else if err != nil && !errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("write %s: %w", layout.Success, err)
-	}
-	target := o.env.Names.Output(&j.lane.Loader, j.manifest.Hour)
-	if err := o.fence.Remove(target); err != nil {
-		return err
-	}
-	return o.fence.Move(j.dir, target)
+	return o.folders(j.lane.OutputPath()).Publish(j.manifest.Hour, j.dir)
+}
+
+func (o *owner) folders(pattern string) output.Output {
+	return output.Folders{Fence: o.fence, Of: func(h hour.Hour) string { return o.env.Names.Output(&config.Loader{Output: pattern}, h) }}
 }
 
 func (o *owner) discard(j *job) {
@@ -64,11 +55,11 @@ func (o *owner) discard(j *job) {
 
 // lowerSuccess leaves the files, as the gate does with a raw hour, so that no running query breaks.
 func (o *owner) lowerSuccess(l *lane, h hour.Hour) error {
-	for _, output := range append([]string{l.OutputPath()}, l.earlierOutputs...) {
-		if output == "" {
+	for _, pattern := range append([]string{l.OutputPath()}, l.earlierOutputs...) {
+		if pattern == "" {
 			continue
 		}
-		if err := o.fence.Remove(path.Join(o.env.Names.Output(&config.Loader{Output: output}, h), layout.Success)); err != nil {
+		if err := o.folders(pattern).Withdraw(h); err != nil {
 			return err
 		}
 	}

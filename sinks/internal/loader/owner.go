@@ -21,7 +21,7 @@ import (
 type owner struct {
 	*Loaders
 	catalog catalog.Catalog
-	fence   *fence.Fence
+	fence   fence.Fence
 	journal *journal
 	lanes   []*lane
 	stale   map[hour.Hour]bool // To be compared with their receipts.
@@ -76,7 +76,7 @@ func (o *owner) sweep() error {
 		return err
 	}
 	for _, folder := range folders {
-		if err := o.fence.Remove(path.Join(work, folder.Name())); err != nil {
+		if err := o.fence.Delete(path.Join(work, folder.Name())); err != nil {
 			return err
 		}
 	}

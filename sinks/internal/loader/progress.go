@@ -51,7 +51,7 @@ func (o *owner) loadProgress(ctx context.Context) (*progress, error) {
 		p.Events = 0
 	}
 	p.meet(o.lanes, start)
-	return p, o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
+	return p, o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
 }
 
 // newProgress is for a source's first loaders, or stands in for a file that is lost or damaged. Then a
@@ -133,7 +133,7 @@ func (o *owner) saveProgress(p *progress) error {
 	if open, busy := o.oldestOpen(); busy {
 		p.Scan = min(p.Scan, open)
 	}
-	return o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
+	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
 }
 
 func (o *owner) wake(p *progress, w wake) {

@@ -35,7 +35,7 @@ func (o *owner) takeReruns(ctx context.Context, p *progress, outcomes []wire.Out
 		return nil
 	}
 	p.Reruns = taken
-	return o.fence.Put(o.env.Names.LoadProgress(), wire.Marshal(p))
+	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
 }
 
 func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {

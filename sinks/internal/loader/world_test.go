@@ -36,7 +36,7 @@ var noon = hour.Of(time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC))
 type world struct {
 	*testing.T
 	role.Env
-	gate *fence.Fence
+	gate fence.Fence
 }
 
 func must[T any](value T, err error) T {
@@ -73,7 +73,7 @@ func (w *world) write(h hour.Hour, revision, files int, verdict event.Verdict) *
 	for i := range files {
 		m.Files = append(m.Files, wire.File{Name: strconv.Itoa(i)})
 	}
-	check(w.gate.Put(w.Names.Manifest(h, revision), wire.Marshal(m)))
+	check(w.gate.Write(w.Names.Manifest(h, revision), wire.Marshal(m)))
 	return m
 }
 

@@ -1,0 +1,129 @@
+package fence
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
+)
+
+// renames is the Fence of a file system. Each owner makes a folder of its own and deletes all others, and
+// moves things into and out of place only by renaming them through that folder. Two owners that race may
+// delete each other's folder, but cannot both keep one.
+type renames struct {
+	store store.Store
+	dir   string
+}
+
+func claimRenames(s store.Store, dir string) (Fence, error) {
+	mine := rand.Text()
+	f := &renames{store: s, dir: path.Join(dir, mine)}
+	if err := s.MkdirAll(f.dir); err != nil {
+		return nil, fmt.Errorf("claim %s: %w", dir, err)
+	}
+	owners, err := s.List(dir)
+	if err != nil {
+		return nil, fmt.Errorf("claim %s: %w", dir, err)
+	}
+	for _, owner := range owners {
+		if owner.Name() == mine {
+			continue
+		}
+		if err := s.RemoveAll(path.Join(dir, owner.Name())); err != nil {
+			return nil, fmt.Errorf("fence the previous owner of %s: %w", dir, err)
+		}
+	}
+	return f, nil
+}
+
+// temp returns an unused name inside the owner's folder. MkdirAll on it could bring a deleted folder back.
+func (f *renames) temp() string { return path.Join(f.dir, rand.Text()) }
+
+func (f *renames) Write(name string, document []byte) error {
+	temp := f.temp()
+	if err := store.WriteFile(f.store, temp, document); err != nil {
+		return f.explain("write "+name, err)
+	}
+	return f.renameInto(temp, name)
+}
+
+func (f *renames) Raise(flag string, content []byte) error { return f.Write(flag, content) }
+
+func (f *renames) Delete(name string) error {
+	temp := f.temp()
+	err := f.store.Rename(name, temp)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f.held()
+	}
+	if err == nil {
+		err = f.store.RemoveAll(temp)
+	}
+	return f.explain("remove "+name, err)
+}
+
+// Place does not go through the owner's folder, where a new owner would delete the segment. A new owner
+// places it before it does anything else, so that a paused one finds it gone.
+func (f *renames) Place(staged, name string) error {
+	err := f.store.Rename(staged, name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if _, err := f.store.Stat(name); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if _, err := f.store.Stat(staged); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := f.store.MkdirAll(path.Dir(name)); err != nil {
+		return err
+	}
+	return f.store.Rename(staged, name)
+}
+
+// Replace raises the flag in the work folder, so that one rename publishes everything.
+func (f *renames) Replace(folder, work, flag string) error {
+	if err := store.WriteFile(f.store, path.Join(work, flag), nil); err != nil && !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("write %s: %w", flag, err)
+	}
+	if err := f.Delete(folder); err != nil {
+		return err
+	}
+	temp := f.temp()
+	if err := f.store.Rename(work, temp); err != nil {
+		return f.explain("move "+work, err)
+	}
+	return f.renameInto(temp, folder)
+}
+
+func (f *renames) renameInto(temp, name string) error {
+	err := f.store.Rename(temp, name)
+	if errors.Is(err, fs.ErrNotExist) && f.held() == nil {
+		if err = f.store.MkdirAll(path.Dir(name)); err == nil {
+			err = f.store.Rename(temp, name)
+		}
+	}
+	return f.explain("publish "+name, err)
+}
+
+func (f *renames) held() error {
+	_, err := f.store.Stat(f.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrLost
+	}
+	return err
+}
+
+func (f *renames) explain(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, fs.ErrNotExist) && errors.Is(f.held(), ErrLost) {
+		err = ErrLost
+	}
+	return fmt.Errorf("%s: %w", action, err)
+}
