@@ -39,7 +39,9 @@ func (f Folders) Publish(h hour.Hour, work string) error {
 }
 
 // Withdraw leaves the files, as the gate does with a raw hour, so that no running query breaks.
-func (f Folders) Withdraw(h hour.Hour) error { return f.Fence.Delete(path.Join(f.Of(h), layout.Success)) }
+func (f Folders) Withdraw(h hour.Hour) error {
+	return f.Fence.Delete(path.Join(f.Of(h), layout.Success))
+}
 
 // Purge implements Output.
 func (f Folders) Purge(h hour.Hour) error { return f.Fence.Delete(f.Of(h)) }

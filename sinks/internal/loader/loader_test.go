@@ -194,7 +194,7 @@ func TestScansMakeUpForLostEvents(t *testing.T) {
 
 func TestAnUnreadableHourIsReportedAndHoldsUpNoOther(t *testing.T) {
 	w := newWorld(t)
-	check(w.gate.Put(w.Names.Manifest(noon, 1), []byte("{")))
+	check(w.gate.Write(w.Names.Manifest(noon, 1), []byte("{")))
 	w.write(noon+1, 1, 1, event.Good)
 	w.follow(w.instance(w.succeed))
 	w.await(noon+1, 1, wire.LoadSucceeded)
