@@ -10,6 +10,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/record/scan"
 	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func sample(tb testing.TB, count int) (records [][]byte) {
@@ -31,13 +32,16 @@ func benchmark(b *testing.B, read func(record []byte) error) {
 	records := sample(b, count)
 	b.SetBytes(int64(len(bytes.Join(records, nil)) / count))
 	b.ReportAllocs()
+	start := testenv.CPUTime(b)
 	for i := 0; b.Loop(); i++ {
 		if err := read(records[i%count]); err != nil {
 			b.Fatal(err)
 		}
 	}
+	b.ReportMetric(float64(testenv.CPUTime(b)-start)/float64(b.N), "cpu-ns/op")
 }
 
+// Run BenchmarkScan with and without -tags purego to see what the assembly gains.
 func BenchmarkScan(b *testing.B) {
 	scanner := scan.New(defaultFields, scan.WideRules)
 	var into scan.Record

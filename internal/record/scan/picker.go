@@ -136,7 +136,7 @@ func (p *Picker) object(b []byte, i int, parent *node, depth int) int {
 		}
 
 		start, kind := i, String
-		if at(b, i) == '"' { // Most values; they are spared the general case.
+		if at(b, i) == '"' { // Most values are strings, so they get a fast path.
 			i = skipString(b, i)
 		} else {
 			start = p.skipSpace(b, i)
@@ -181,7 +181,7 @@ func (p *Picker) readKey(b []byte, i int, parent *node, position int) (member *n
 		return nil, next
 	}
 	member = parent.members[string(Value{String, b[start:end]}.textIn(&p.key))]
-	// A guess that matches is skipped unread, so it must hide no line break.
+	// Bytes that match a guess are not scanned again, so a guess must not contain a line break: it would go unnoticed.
 	if position < len(parent.guesses) && !p.lineBreaks {
 		parent.guesses[position].set(b[i:next], member)
 	}

@@ -8,8 +8,8 @@ import (
 )
 
 // WideRules is the first version of the rules for reading records that knows keys with dots in them,
-// whole numbers written as floats, and every spelling of a time. Files that were landed by earlier rules
-// are counted again by those.
+// whole numbers written as floats, and every spelling of a time. Files that were imported under earlier
+// rules are recounted under those same rules.
 const WideRules = 2
 
 // Record is what the import needs to know about one record.

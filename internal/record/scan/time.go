@@ -37,7 +37,7 @@ func (m Moment) Near(second int64) Moment {
 	return m
 }
 
-// InHour is Near for a record that was landed in the hour that starts at a second.
+// InHour is Near for a record that is stored in the hour that begins at start, in Unix seconds.
 func (m Moment) InHour(start int64) Moment { return m.Near(start + 1799) }
 
 // Time reads any spelling that docs/records.md lists. A time that names no zone is in local. It must

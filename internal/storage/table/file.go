@@ -98,7 +98,7 @@ func (f *parquetFile) writeFooter() error {
 	return f.sink.err
 }
 
-// sink keeps the first error of writing from Arrow, which drops some and panics on others.
+// sink hides write errors from Arrow, which ignores some and panics on others. It keeps the first for us to return.
 type sink struct {
 	to   io.Writer
 	size int64

@@ -19,11 +19,12 @@ import (
 // The sizes count bytes before compression.
 const (
 	pageBytes       = 128 << 10
-	dictionaryBytes = 2 << 20 // Beyond it, the rest of the row group spells its strings out.
+	dictionaryBytes = 2 << 20 // Once a dictionary is this large, the rest of the row group uses plain encoding.
 )
 
 // leaf encodes one of Parquet's columns for one row group. Arrow's column writers would do that too, but
-// they allocate for each string that they look up in a dictionary, and take several times the CPU.
+// they allocate for each string that they look up in a dictionary, and take several times the CPU
+// (BenchmarkRow compares the two).
 type leaf struct {
 	openPage
 	defined    uint8 // The definition level of a value. Each NULL or empty thing around it takes one off.
@@ -32,7 +33,7 @@ type leaf struct {
 	dictionary *dictionary
 
 	column     *schema.Column
-	statistics metadata.TypedStatistics // Of numbers only: rows come in no order of anything else.
+	statistics metadata.TypedStatistics // Kept for numbers only. Strings are in no order, so their range would help no reader.
 	pages      []*file.DataPageV1
 	compressed int // Bytes in pages.
 	rows       int // In pages.

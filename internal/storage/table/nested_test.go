@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/apache/arrow/go/v15/arrow/array"
 	"github.com/apache/arrow/go/v15/arrow/memory"
@@ -34,7 +35,7 @@ func nestedFields(dictionary bool) []Field {
 // dice writes random values, and returns each as JSON should show it.
 type dice struct {
 	*rand.Rand
-	w *Writer
+	w rowWriter
 }
 
 func (d dice) text() (given []byte, want string) {
@@ -70,6 +71,18 @@ func (d dice) value(column int, t Type) any {
 		n := int32(d.Uint32())
 		d.w.Int(column, n)
 		return n
+	case BigInt:
+		n := int64(d.Uint64())
+		d.w.BigInt(column, n)
+		return n
+	case Double:
+		x := d.NormFloat64()
+		d.w.Double(column, x)
+		return x
+	case Timestamp:
+		micros := d.Int64N(1 << 52)
+		d.w.Timestamp(column, micros)
+		return time.UnixMicro(micros).UTC()
 	case String:
 		given, want := d.text()
 		d.w.String(column, given)
@@ -111,12 +124,20 @@ func (d dice) entries(column int) any {
 	return want
 }
 
-// randomFile has stretches of NULL rows and of equal rows, for the sake of run lengths.
 func randomFile(t *testing.T, rows, groupBytes int, dictionary bool) (data []byte, want []string) {
 	var out bytes.Buffer
-	fields, source := nestedFields(dictionary), rand.NewPCG(0, 0)
-	d := dice{rand.New(source), NewWriter(&out, fields)}
-	d.w.groupBytes = groupBytes
+	fields := nestedFields(dictionary)
+	w := NewWriter(&out, fields)
+	w.groupBytes = groupBytes
+	want = writeRandomRows(t, w, fields, rows)
+	return out.Bytes(), want
+}
+
+// writeRandomRows writes a whole file. It includes stretches of NULL rows and of equal rows, to exercise
+// run-length encoding. The same fields and number of rows give the same values.
+func writeRandomRows(t *testing.T, w rowWriter, fields []Field, rows int) (want []string) {
+	source := rand.NewPCG(0, 0)
+	d := dice{rand.New(source), w}
 	for i := range rows {
 		if source.Seed(uint64(rows), uint64(i)); i%500 > 430 {
 			source.Seed(uint64(rows), uint64(i/500))
@@ -137,7 +158,22 @@ func randomFile(t *testing.T, rows, groupBytes int, dictionary bool) (data []byt
 	if err := d.w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	return out.Bytes(), want
+	return want
+}
+
+// readAsJSON decodes a file with Arrow's reader, into one line for each row.
+func readAsJSON(t *testing.T, data []byte) *bytes.Buffer {
+	whole, err := pqarrow.ReadTable(context.Background(), bytes.NewReader(data), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines bytes.Buffer
+	for records := array.NewTableReader(whole, 0); records.Next(); {
+		if err := array.RecordToJSON(records.Record(), &lines); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return &lines
 }
 
 func canonical(t *testing.T, row map[string]any) string {
@@ -210,17 +246,7 @@ func TestNestedRowsComeBack(t *testing.T) {
 			if overflows(t, data) != c.overflows {
 				t.Errorf("a dictionary filled: %v", !c.overflows)
 			}
-			whole, err := pqarrow.ReadTable(context.Background(), bytes.NewReader(data), nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
-			if err != nil {
-				t.Fatal(err)
-			}
-			var lines bytes.Buffer
-			for records := array.NewTableReader(whole, 0); records.Next(); {
-				if err := array.RecordToJSON(records.Record(), &lines); err != nil {
-					t.Fatal(err)
-				}
-			}
-			compareJSON(t, &lines, want)
+			compareJSON(t, readAsJSON(t, data), want)
 		})
 	}
 }

@@ -1,17 +1,14 @@
-//go:build unix
-
 package refine
 
 import (
 	"errors"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func BenchmarkRefine(b *testing.B) {
@@ -36,18 +33,12 @@ func BenchmarkRefine(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			job.Table, job.Manifest.Stats = c.table, c.stats
 			b.ReportAllocs()
-			before := cpuTime(b)
+			before := testenv.CPUTime(b)
 			for b.Loop() {
 				_, err := Run(b.Context(), job)
 				check(b, errors.Join(err, job.Store.RemoveAll(job.Dir), job.Store.MkdirAll(job.Dir)))
 			}
-			b.ReportMetric(float64((cpuTime(b)-before).Microseconds())/float64(rows)/float64(b.N), "cpu-µs/row")
+			b.ReportMetric(float64((testenv.CPUTime(b)-before).Microseconds())/float64(rows)/float64(b.N), "cpu-µs/row")
 		})
 	}
-}
-
-func cpuTime(b *testing.B) time.Duration {
-	var usage syscall.Rusage
-	check(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ua-parser/uap-go/uaparser"
 
 	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
 func check(t testing.TB, err error) {
@@ -101,11 +102,22 @@ func TestAgentsAreParsedAsByPlainUAP(t *testing.T) {
 	}
 }
 
+// BenchmarkNewAgent compares the prefilter with uap-go, which tries every pattern, on agents that no cache holds.
 func BenchmarkNewAgent(b *testing.B) {
 	rules, err := BuiltInAgentRules()
 	check(b, err)
+	plain, err := uaparser.New(uaparser.WithCacheSize(1))
+	check(b, err)
 	agents := commonAgents(b, 3000)
-	for i := 0; b.Loop(); i++ {
-		rules.Parse([]byte(agents[i%len(agents)]))
+	run := func(name string, parse func(agent string)) {
+		b.Run(name, func(b *testing.B) {
+			start := testenv.CPUTime(b)
+			for i := 0; b.Loop(); i++ {
+				parse(agents[i%len(agents)])
+			}
+			b.ReportMetric(float64(testenv.CPUTime(b)-start)/float64(b.N), "cpu-ns/op")
+		})
 	}
+	run("prefilter", func(agent string) { rules.Parse([]byte(agent)) })
+	run("uap-go", func(agent string) { plain.Parse(agent) })
 }
