@@ -20,7 +20,7 @@ installed() {
 
 pom() {
   case $1 in
-    flink) echo "$here/../bench/flink/pom.xml" ;;
+    flink) echo "$here/../../internal/test/bench/flink/pom.xml" ;;
     *) echo "$here/$1/pom.xml" ;;
   esac
 }
