@@ -27,7 +27,7 @@ sources:
     # Where a record has its time, host, process and number. Fixed after the first start.
     fields: {time: dt, host: hostname, process: server_pid, sequence: sequence}
     readiness:
-      max_wait: 15m # How long a silent host or a hole may hold an hour.
+      max_wait: 15m # How long a silent host or a gap may hold an hour.
       reopen_window: 7d # Records that come later go to quarantine.
     # Purges raw, quarantine and refined hours. Without it they stay for ever.
     # retention: 90d

@@ -56,7 +56,7 @@ bootstrap() {
   for ((i = 1; i <= brokers; i++)); do kafka_address "$i"; done | paste -sd, -
 }
 
-# Succeeds, and sets pid, if the node runs. A stale file may hold a stranger's process id, so the
+# Succeeds, and sets pid, if the node runs. A stale file may hold another process's id, so the
 # command line must name the node too.
 running() {
   [[ -f $dir/$1/pid ]] || return 1

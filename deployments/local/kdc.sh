@@ -70,7 +70,7 @@ CONF
   run kdb5_util create -s -P "$(head -c 24 /dev/urandom | base64)" >/dev/null
 }
 
-# Succeeds, and sets pid, if the KDC runs. A stale file may hold a stranger's process id.
+# Succeeds, and sets pid, if the KDC runs. A stale file may hold another process's id.
 running() {
   [[ -f $dir/pid ]] || return 1
   pid=$(<"$dir/pid")

@@ -19,7 +19,7 @@ groups:
           runbook: docs/runbooks.md#hourgateweekoverweekdrift
 
       - alert: HourgateRecordsMissing
-        # The wait lets late records fill the holes first.
+        # The wait lets late records fill the gaps first.
         expr: max by (job, source) (last_over_time(hourgate_last_hour_missing_ratio[5m])) > 0.005
         for: 15m
         labels: {severity: warning}

@@ -53,7 +53,7 @@ tests:
         eval_time: 36m
         exp_samples: [{labels: '{}', value: 8}]
 
-  - name: HourgateRecordsMissing is quiet when late records fill the holes
+  - name: HourgateRecordsMissing is quiet when late records fill the gaps
     interval: 1m
     input_series:
       - {series: 'hourgate_last_hour_missing_ratio{job="hourgate", instance="a", source="text"}', values: '0.03x8 0.001x52'}

@@ -12,24 +12,24 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// formats store each piece as a member or frame of its own.
-var formats = map[string]func(t *testing.T, piece string) []byte{
-	"plain": func(_ *testing.T, piece string) []byte { return []byte(piece) },
-	"gzip": func(t *testing.T, piece string) []byte {
+// formats store each part as a member or frame of its own.
+var formats = map[string]func(t *testing.T, part string) []byte{
+	"plain": func(_ *testing.T, part string) []byte { return []byte(part) },
+	"gzip": func(t *testing.T, part string) []byte {
 		var b bytes.Buffer
 		w := gzip.NewWriter(&b)
-		_, err := io.WriteString(w, piece)
+		_, err := io.WriteString(w, part)
 		if err := errors.Join(err, w.Close()); err != nil {
 			t.Fatal(err)
 		}
 		return b.Bytes()
 	},
-	"zstd": func(t *testing.T, piece string) []byte {
+	"zstd": func(t *testing.T, part string) []byte {
 		w, err := zstd.NewWriter(nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return w.EncodeAll([]byte(piece), nil)
+		return w.EncodeAll([]byte(part), nil)
 	},
 }
 
@@ -53,18 +53,18 @@ func readAll(stored io.Reader) (all []string, err error) {
 func TestEveryFormatGivesTheSameLines(t *testing.T) {
 	long := strings.Repeat("x", 3*bufferSize)
 	for name, store := range formats {
-		for _, c := range []struct{ pieces, want []string }{
+		for _, c := range []struct{ parts, want []string }{
 			{[]string{""}, nil},
 			{[]string{"a"}, []string{"a"}},
 			{[]string{"a\n\nb", "", "c\r\n"}, []string{"a", "", "bc\r"}},
 			{[]string{long, "\na\n", long}, []string{long, "a", long}},
 		} {
 			var stored []byte
-			for _, piece := range c.pieces {
-				stored = append(stored, store(t, piece)...)
+			for _, part := range c.parts {
+				stored = append(stored, store(t, part)...)
 			}
 			if got, err := readAll(bytes.NewReader(stored)); err != nil || !slices.Equal(got, c.want) {
-				t.Errorf("%s %.20q: got %.20q, %v", name, c.pieces, got, err)
+				t.Errorf("%s %.20q: got %.20q, %v", name, c.parts, got, err)
 			}
 		}
 	}
@@ -72,10 +72,10 @@ func TestEveryFormatGivesTheSameLines(t *testing.T) {
 
 func TestDamageIsAnError(t *testing.T) {
 	for _, name := range []string{"gzip", "zstd"} {
-		piece := formats[name](t, strings.Repeat("{\"a\":1}\n", 100))
-		stored := slices.Concat(piece, piece)
+		part := formats[name](t, strings.Repeat("{\"a\":1}\n", 100))
+		stored := slices.Concat(part, part)
 		for cut := 4; cut < len(stored); cut++ {
-			if _, err := readAll(bytes.NewReader(stored[:cut])); (err == nil) != (cut == len(piece)) {
+			if _, err := readAll(bytes.NewReader(stored[:cut])); (err == nil) != (cut == len(part)) {
 				t.Errorf("%s cut at %d of %d: %v", name, cut, len(stored), err)
 			}
 		}

@@ -35,7 +35,8 @@ type Reply struct {
 	Error string   `json:"error,omitempty"`
 }
 
-// Serve runs one query. One that fails is told in the reply: an error here means that the exchange broke.
+// Serve runs one query. A query's own failure goes in the reply. Serve returns an error only if it
+// cannot read the request or write the reply.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	var request Request
 	if err := json.NewDecoder(in).Decode(&request); err != nil {

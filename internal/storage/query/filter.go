@@ -69,7 +69,7 @@ func (c condition) admits(p place) bool {
 		if !isText || c.column == sourceColumn && c.op != vtab.OpEQ {
 			return true
 		}
-		if strings.EqualFold(have, strings.TrimRight(text, " ")) { // We are not told the collation.
+		if strings.EqualFold(have, strings.TrimRight(text, " ")) { // The driver does not give the collation, so allow for NOCASE and RTRIM.
 			return true
 		}
 		order = strings.Compare(have, text)

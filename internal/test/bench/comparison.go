@@ -10,8 +10,8 @@ import (
 // comparison is what the parts with peers share. The first part to need a thing makes it.
 type comparison struct {
 	backlog *backlog
-	// landed has theHour in gzip files, which manifest lists.
-	landed   *deployment
+	// imported has theHour in gzip files, which manifest lists.
+	imported   *deployment
 	manifest *wire.Manifest
 }
 
@@ -26,7 +26,7 @@ func (c *comparison) needBacklog(ctx context.Context) (err error) {
 }
 
 func (c *comparison) needLanded(ctx context.Context) error {
-	if err := c.needBacklog(ctx); err != nil || c.landed != nil {
+	if err := c.needBacklog(ctx); err != nil || c.imported != nil {
 		return err
 	}
 	_, err := c.landAndKeep(ctx)
@@ -43,20 +43,20 @@ func (c *comparison) landAndKeep(ctx context.Context) (drained, error) {
 		d.remove()
 		return r, err
 	}
-	c.landed, c.manifest = d, r.manifest
+	c.imported, c.manifest = d, r.manifest
 	return r, nil
 }
 
 func (c *comparison) files() (names []string) {
 	for _, f := range c.manifest.Files {
-		names = append(names, filepath.Join(c.landed.root(), f.Name))
+		names = append(names, filepath.Join(c.imported.root(), f.Name))
 	}
 	return names
 }
 
 func (c *comparison) remove() {
-	if c.landed != nil {
-		c.landed.remove()
+	if c.imported != nil {
+		c.imported.remove()
 	}
 	if c.backlog != nil {
 		c.backlog.remove()

@@ -43,7 +43,7 @@ func (c *comparison) columns(ctx context.Context) error {
 		return fmt.Errorf("hourgate: %w", err)
 	}
 	digest := duckDB("digest-columns")
-	refined, err := c.digestRefined(ctx, digest, filepath.Join(c.landed.root(), c.landed.Names.Output(&loader, theHour)))
+	refined, err := c.digestRefined(ctx, digest, filepath.Join(c.imported.root(), c.imported.Names.Output(&loader, theHour)))
 	if err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func (runs importRuns) round(ctx context.Context, contender string, run func(con
 }
 
 func (c *comparison) withHourgate(ctx context.Context, compression string) (cost, error) {
-	if compression == config.Gzip && c.landed == nil {
+	if compression == config.Gzip && c.imported == nil {
 		r, err := c.landAndKeep(ctx)
 		return r.cost, err
 	}

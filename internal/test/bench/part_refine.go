@@ -50,7 +50,7 @@ func (c *comparison) refine(ctx context.Context) (failed error) {
 	figures.enter("hourgate", ours)
 	goals.memory("peak memory", float64(ours.peak), 1e9)
 	digest := duckDB("digest")
-	refined, err := c.digestRefined(ctx, digest, filepath.Join(c.landed.root(), c.landed.Names.InTable(layout.RefinedTable, theHour)))
+	refined, err := c.digestRefined(ctx, digest, filepath.Join(c.imported.root(), c.imported.Names.InTable(layout.RefinedTable, theHour)))
 	if err != nil {
 		return err
 	}
@@ -75,16 +75,16 @@ func (c *comparison) refine(ctx context.Context) (failed error) {
 
 // load runs the sinks role, with one refine loader, until it has refined theHour. It takes the loader's other keys as YAML.
 func (c *comparison) load(ctx context.Context, name, keys string) (cost, error) {
-	if err := c.landed.configure(name, keys); err != nil {
+	if err := c.imported.configure(name, keys); err != nil {
 		return cost{}, err
 	}
-	i, err := c.landed.start(ctx, role.Sinks)
+	i, err := c.imported.start(ctx, role.Sinks)
 	if err != nil {
 		return cost{}, err
 	}
 	defer i.kill()
 	err = i.await(pollEvery, func() (bool, error) {
-		receipt, err := c.landed.Receipt(name, theHour)
+		receipt, err := c.imported.Receipt(name, theHour)
 		if last := receipt.Last(); last != nil && last.State != wire.LoadRunning && last.State != wire.LoadSucceeded {
 			return false, fmt.Errorf("the load is %s: %s", last.State, last.Error)
 		}

@@ -19,7 +19,7 @@ func classicOf(s event.Stats) classic {
 	return classic{s.CountActual, s.CountExpected, s.CountDuplicate, s.CountNullSequence}
 }
 
-// statistics compares follow mode, which reads Kafka, with DuckDB's query over the landed files.
+// statistics compares follow mode, which reads Kafka, with DuckDB's query over the imported files.
 func (c *comparison) statistics(ctx context.Context) error {
 	if err := c.needLanded(ctx); err != nil {
 		return err

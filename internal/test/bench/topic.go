@@ -88,7 +88,7 @@ func (t *topic) send(ctx context.Context, values iter.Seq[[]byte]) error {
 	return outcome.Err()
 }
 
-// commitEnds makes a group look like an importer that has landed everything.
+// commitEnds makes a group look like an importer that has imported everything.
 func (t *topic) commitEnds(ctx context.Context, group string) error {
 	ends, err := t.admin.ListEndOffsets(ctx, t.name)
 	if err := errors.Join(err, ends.Error()); err != nil {

@@ -29,7 +29,7 @@ def quarantined(line: bytes) -> Message:
 
 def check_records(o: Outcome) -> Findings:
     by_value = {m.value: m for m in o.messages}
-    landed: Counter[Message] = Counter()
+    stored_times: Counter[Message] = Counter()
     waiting, too_late = set(), past_reopening(o)
     for path in o.misplaced:
         yield "stray", f"{path} was written under a configuration that is refused"
@@ -41,7 +41,7 @@ def check_records(o: Outcome) -> Findings:
                 yield "orphan", f"{path} is still in staging"
                 waiting.update(lines)
                 continue
-            landed.update(by_value[line] for line in lines)
+            stored_times.update(by_value[line] for line in lines)
             continue
         for line in lines:
             if hour := o.hour_of(line):
@@ -56,14 +56,14 @@ def check_records(o: Outcome) -> Findings:
             else:
                 belongs = False
             if belongs:
-                landed[message] += 1
+                stored_times[message] += 1
             else:
                 yield "stray", f"{path} has {line!r}"
     for m in o.messages:
         where = f"{m.topic}, partition {m.partition}, offset {m.offset}"
-        if landed[m] > 1:
-            yield "doubled", f"{where} is there {landed[m]} times"
-        elif not landed[m] and m.value in waiting:
+        if stored_times[m] > 1:
+            yield "doubled", f"{where} is there {stored_times[m]} times"
+        elif not stored_times[m] and m.value in waiting:
             yield "undecided", f"{where} never left staging"
-        elif not landed[m]:
+        elif not stored_times[m]:
             yield "lost", f"{where} is in no file"

@@ -34,7 +34,7 @@ class Cluster:
             raise RuntimeError(f"cluster.sh {' '.join(args)}: {done.stderr}")
 
     def start(self) -> None:
-        # Nodes must not find a stranger where they look for each other.
+        # No other program may listen on the ports where the nodes look for each other.
         if not self.folder.exists():
             for port in range(self.port, self.port + PORTS):
                 socket.create_server(("127.0.0.1", port)).close()

@@ -9,7 +9,8 @@ import (
 )
 
 // Nearly every duplicate is a copy, byte for byte, and hashing a record's bytes takes a fraction of the
-// time that its fingerprint does. So an hour is first written as if that held of all its duplicates.
+// time that its fingerprint does. So refine first assumes that all of an hour's duplicates are exact copies,
+// and starts again with fingerprints if they are not.
 
 // errNotACopy says that two records share a number or an id, but not their bytes. Only their
 // fingerprints can tell whether they are equal.

@@ -89,7 +89,7 @@ func (d *derived) applyWebrequestRules() {
 	d.agent, d.host, d.referer = d.agents.Get(q.UserAgent), d.hosts.Get(q.Host), d.referers.Classify(d.input(slots.referer))
 	q.App, q.Wiki = &d.agent.app, &d.host.wiki
 
-	if d.tls = noTLS; !d.row.isNull(slots.tls) { // To a cache, NULL and the empty header are one.
+	if d.tls = noTLS; !d.row.isNull(slots.tls) { // The cache cannot tell NULL from an empty header.
 		d.tls = d.tlsHeaders.Get(d.input(slots.tls))
 	}
 	analyticsFit := q.Analytics.Split(d.input(slots.analytics))

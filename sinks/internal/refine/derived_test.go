@@ -34,7 +34,7 @@ func newDeriver(t testing.TB) func(record []byte) error {
 // FuzzNoRowFails puts a text into the keys that mask chooses. Its seeds are strung together from what the rules look for.
 func FuzzNoRowFails(f *testing.F) {
 	keys := []string{"ip", "uri_host", "uri_path", "uri_query", "content_type", "referer", "user_agent", "x_analytics", "tls"}
-	pieces := strings.Fields(`http https:// android-app:// / // . .. : :: ? # & = ; % %4 %ff + - @ 1 é İ 😀 /wiki/ /w/ /view/ index.
+	parts := strings.Fields(`http https:// android-app:// / // . .. : :: ? # & = ; % %4 %ff + - @ 1 é İ 😀 /wiki/ /w/ /view/ index.
 		/api/rest_v title= page= wprov= ns= google. t.co search re duckduckgo.mobile wikipedia.org .wikimedia.org Wikipedia/5 WikipediaApp/`)
 	derive := newDeriver(f)
 	try := func(t *testing.T, text string, mask uint16, null bool) {
@@ -52,7 +52,7 @@ func FuzzNoRowFails(f *testing.F) {
 	for range 3000 {
 		var text string
 		for range r.IntN(7) {
-			text += pieces[r.IntN(len(pieces))]
+			text += parts[r.IntN(len(parts))]
 		}
 		f.Add(text, uint16(r.Uint32()&r.Uint32()), r.IntN(4) == 0)
 	}

@@ -27,7 +27,7 @@ func newFingerprintSet(expected int64) *fingerprintSet {
 
 // add reports whether f was there already, or else whether another with the same Lo was.
 func (s *fingerprintSet) add(f fingerprint) (again, sameLow bool) {
-	t := &s[byte(f.Lo)] // Lo alone places a fingerprint. Those of a bucket on disk have a remainder of Hi in common.
+	t := &s[byte(f.Lo)] // Not by Hi: that picks the bucket on disk, so it is unevenly spread within one.
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if f == (fingerprint{}) {

@@ -8,8 +8,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 )
 
-// suspects are the rows that may have a twin. One with no number and no id never has: two equal
-// requests in one second are two requests.
+// suspects are the rows that may be duplicates. A row with no number and no id never is one, since a
+// client may really send two equal requests in one second.
 type suspects struct {
 	count int64
 	// senders is nil if the numbers were not read, or took too much memory. Then every numbered row is a suspect.

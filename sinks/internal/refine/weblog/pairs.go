@@ -7,13 +7,13 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/table"
 )
 
-// MaxPairs is the most pieces that a header may have. Finding repeated keys takes its square.
+// MaxPairs is the most parts that a header may have. Finding repeated keys takes its square.
 const MaxPairs = 1024
 
 // Pairs is a header such as `a=1;b=2`. It is empty only where the map is NULL.
 type Pairs []table.Entry
 
-// Split fills p, reusing its memory, with every piece of the header. It leaves p empty and
+// Split fills p, reusing its memory, with every part of the header. It leaves p empty and
 // returns false if there are more than MaxPairs.
 func (p *Pairs) Split(header []byte) bool {
 	*p = (*p)[:0]
@@ -25,9 +25,9 @@ func (p *Pairs) Split(header []byte) bool {
 			*p = (*p)[:0]
 			return false
 		}
-		var piece []byte
-		piece, header, more = cut(header, ';')
-		key, value, hasValue := cut(piece, '=')
+		var part []byte
+		part, header, more = cut(header, ';')
+		key, value, hasValue := cut(part, '=')
 		*p = append(*p, table.Entry{Key: key, Value: value, Null: !hasValue})
 	}
 	return true
@@ -43,12 +43,12 @@ func cut(text []byte, separator byte) (before, after []byte, found bool) {
 // KeepLast leaves each key once, with its last value.
 func (p *Pairs) KeepLast() {
 	kept := (*p)[:0]
-pieces:
+parts:
 	for _, entry := range *p {
 		for i := range kept {
 			if bytes.Equal(kept[i].Key, entry.Key) {
 				kept[i] = entry
-				continue pieces
+				continue parts
 			}
 		}
 		kept = append(kept, entry)

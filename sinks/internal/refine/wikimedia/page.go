@@ -104,10 +104,10 @@ func findTitle(path, query []byte) (title []byte, inQuery bool) {
 // parameter returns the first value after the prefix that is not empty.
 func parameter(query []byte, prefix string) []byte {
 	for rest := bytes.TrimPrefix(query, []byte("?")); len(rest) > 0; {
-		var piece []byte
-		piece, rest, _ = bytes.Cut(rest, []byte("&"))
-		if len(piece) > len(prefix) && weblog.Begins(piece, prefix) {
-			return piece[len(prefix):]
+		var part []byte
+		part, rest, _ = bytes.Cut(rest, []byte("&"))
+		if len(part) > len(prefix) && weblog.Begins(part, prefix) {
+			return part[len(prefix):]
 		}
 	}
 	return nil
