@@ -77,7 +77,8 @@ func webRows(count int) (fields []Field, rows [][]func(rowWriter)) {
 	members := []Field{{Name: "a", Type: String}, {Name: "b", Type: String}, {Name: "c", Type: StringArray}, {Name: "d", Type: String}}
 	add(2, Field{Type: Struct, Dictionary: true, Fields: members}, func(c int) func(rowWriter) {
 		t := [][]byte{word(), word(), word(), word()}
-		return func(w rowWriter) { w.Struct(c, t[:1], t[1:2], t[2:3], t[3:]) }
+		values := [][][]byte{t[:1], t[1:2], t[2:3], t[3:]}
+		return func(w rowWriter) { w.Struct(c, values...) }
 	})
 	return fields, rows
 }
