@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/ops/operator"
@@ -37,7 +36,7 @@ func rerunCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		due, left, err := t.loadable(l, first, last)
+		due, left, err := operator.Loadable(t.Catalog, l, first, last)
 		switch {
 		case err != nil:
 			return err
@@ -63,24 +62,6 @@ func rerunCommand(g *globals) *cobra.Command {
 		return nil
 	}
 	return cmd
-}
-
-// loadable divides the ready hours of a range into those that a loader may take and the others.
-func (t *target) loadable(l *config.Loader, first, last hour.Hour) (due, left []hour.Hour, err error) {
-	entries, err := t.Between(first, last)
-	left = []hour.Hour{}
-	for _, e := range entries {
-		m, err := t.Manifest(e.Hour, e.Revision)
-		if err != nil {
-			return nil, nil, err
-		}
-		if m == nil || !m.PurgedAt.IsZero() || m.Verdict() == event.Bad && l.When != config.WhenReady {
-			left = append(left, e.Hour)
-		} else {
-			due = append(due, e.Hour)
-		}
-	}
-	return due, left, err
 }
 
 func (t *target) printJobs(ctx context.Context, l *config.Loader, hours []hour.Hour, compact bool) error {
