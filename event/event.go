@@ -63,15 +63,16 @@ type Data struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Basis says how sure hourgate is that an hour is all there.
+// Basis says how sure hourgate was, when it closed an hour, that all its records had arrived.
 type Basis string
 
 const (
 	// Complete means that nothing is known to be missing.
 	Complete Basis = "complete"
-	// Tolerance means that only tolerated holes are.
+	// Tolerance means that some sequence numbers are missing, but no more than readiness.tolerance allows.
 	Tolerance Basis = "tolerance"
-	// Deadline means that the wait for a host, a hole or a partition was given up.
+	// Deadline means that hourgate stopped waiting for a silent host, a gap in the sequence numbers or a
+	// partition, because readiness.max_wait ran out or an operator closed the hour.
 	Deadline Basis = "deadline"
 )
 

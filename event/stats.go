@@ -2,7 +2,8 @@ package event
 
 // Stats is an hour's row in the table webrequest_sequence_stats_hourly.
 type Stats struct {
-	// These are the classic figures: what batch SQL gives over the hour's raw files.
+	// These are the classic figures: the results of the traditional batch query over the hour's raw files,
+	// which compares each host's row count with MAX(sequence) - MIN(sequence) + 1.
 	CountActual       int64   `json:"count_actual"`
 	CountExpected     int64   `json:"count_expected"`
 	CountDifferent    int64   `json:"count_different"`
@@ -14,11 +15,12 @@ type Stats struct {
 	PercentDuplicate  float64 `json:"percent_duplicate"`
 	PercentLost       float64 `json:"percent_lost"`
 
-	// CountUnique is the rows less true duplicates.
+	// CountUnique is the row count without true duplicates, which are rows that repeat a number within a
+	// minute.
 	CountUnique int64 `json:"count_unique"`
 	// CountMissing is this hour's share of the numbers that were seen in no hour.
 	CountMissing int64 `json:"count_missing"`
-	// PercentMissing is of CountUnique plus CountMissing.
+	// PercentMissing is CountMissing as a percentage of CountUnique plus CountMissing.
 	PercentMissing float64 `json:"percent_missing"`
 	CountRestarts  int64   `json:"count_restarts"`
 	// CountMalformed is the messages that went to quarantine.

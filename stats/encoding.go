@@ -12,9 +12,11 @@ import (
 
 const encodingVersion = 1
 
-// MarshalText writes base64 of: the version, then for each series its names, counts, untimed numbers
-// and minutes, then any minutes of unnumbered rows, at which the first release stops reading. Integers are
-// varints, and sets are in Roaring's portable format. It compacts s.
+// MarshalText encodes s as base64. The content is the version, then each series with its names, counts,
+// untimed numbers and minutes. The minutes of unnumbered rows come last, because the first release stops
+// reading after the series. Integers are varints, and bitmaps are in Roaring's portable format.
+//
+// It compacts the bitmaps of s in place, so it counts as a write.
 func (s *Sets) MarshalText() ([]byte, error) {
 	var e encoder
 	e.ints(encodingVersion, int64(s.streams))
@@ -53,12 +55,12 @@ func (s *Sets) UnmarshalText(text []byte) error {
 			*count = d.int()
 		}
 		s.rows += series.rows
-		s.pieces += d.numbers(&series.untimed)
+		s.containers += d.numbers(&series.untimed)
 		for minutes := d.int(); minutes > 0 && d.err == nil; minutes-- {
 			first := d.int()
 			series.minuteAt(first)
 			m := series.minuteAt(first + d.int())
-			s.pieces += d.numbers(&m.numbers)
+			s.containers += d.numbers(&m.numbers)
 		}
 	}
 	for len(d.data) > 0 && d.err == nil {
@@ -107,12 +109,12 @@ type decoder struct {
 	err  error
 }
 
-var errCut = errors.New("they end too soon")
+var errTruncated = errors.New("they end too soon")
 
 func (d *decoder) int() int64 {
 	v, size := binary.Varint(d.data)
 	if d.err == nil && size <= 0 {
-		d.err = errCut
+		d.err = errTruncated
 	}
 	if d.err != nil {
 		return 0
@@ -124,7 +126,7 @@ func (d *decoder) int() int64 {
 func (d *decoder) bytes() []byte {
 	size := d.int()
 	if size < 0 || size > int64(len(d.data)) {
-		d.err = errCut
+		d.err = errTruncated
 		return nil
 	}
 	b := d.data[:size]
@@ -132,13 +134,14 @@ func (d *decoder) bytes() []byte {
 	return b
 }
 
-func (d *decoder) numbers(n *numbers) (blocks int) {
+// numbers decodes a set into n, and returns how many Roaring containers it has.
+func (d *decoder) numbers(n *numbers) (containers int) {
 	for parts := d.int(); parts > 0 && d.err == nil; parts-- {
 		lows := n.lows(uint32(d.int()))
 		if data := d.bytes(); d.err == nil {
 			d.err = lows.UnmarshalBinary(data)
-			blocks += int(lows.Stats().Containers)
+			containers += int(lows.Stats().Containers)
 		}
 	}
-	return blocks
+	return containers
 }

@@ -2,7 +2,7 @@ package stats
 
 import "math"
 
-// Gap is consecutive numbers of a run that were seen in no hour.
+// Gap is a range of sequence numbers that one run of a host skipped: no hour has a record with them.
 type Gap struct {
 	Host, Process string
 	First, Last   uint64
@@ -28,14 +28,16 @@ func (g Gap) before(second int64) int64 {
 	return min(int64(passed*float64(g.Count()+1)), g.Count())
 }
 
-// gaps visits what is missing from each of a stream's runs. It tells filled how many more numbers of
-// a gap are those of rows that landed in other hours.
+// gaps passes each gap in a stream's runs to visit. Some numbers only look missing, because their rows had no
+// usable time and landed in another hour. Those go to filled instead, as a Gap of which only the count and the
+// times mean anything.
 func (h *history) gaps(s *stream, visit, filled func(Gap)) {
 	var byMinute map[int64]spans
 	report := func(first, last uint64, from, to int64) {
-		layers := []spans{s.loose}
+		layers := []spans{s.outsideRuns}
 		if len(s.runs) > 1 {
-			// Where runs meet, a range may have gone to the wrong one, or a number belong to both.
+			// Around a restart, a range may have been given to the wrong run, or both runs may have used the
+			// same number. So a number is not missing if any run has it within a minute of the gap.
 			if byMinute == nil {
 				byMinute = map[int64]spans{}
 			}
@@ -61,24 +63,26 @@ func (h *history) gaps(s *stream, visit, filled func(Gap)) {
 		})
 	}
 	for _, r := range s.runs {
-		head := r.spans[0]
+		lowest := r.spans[0]
+		// If the host was seen before this run began, the run's first numbers may have been lost.
 		if previous, found := h.before(r.begun()); found {
-			first := head.first
+			first := lowest.first
 			if h.couldBeginAtZero(s, r, previous) {
 				first = h.firstNumber()
-			} else if startsFromClock(head, minuteOf(previous.last)) {
+			} else if startsFromClock(lowest, minuteOf(previous.last)) {
 				first -= first % clockStep
 			}
-			if first < head.first {
-				report(first, head.first-1, previous.last, head.from)
+			if first < lowest.first {
+				report(first, lowest.first-1, previous.last, lowest.from)
 			}
 		}
-		r.holes(report)
+		r.innerGaps(report)
 	}
 }
 
-// holes visits the gaps inside a run, timed by a clock that runs with the numbers.
-func (r *run) holes(visit func(first, last uint64, from, to int64)) {
+// innerGaps visits the gaps between a run's lowest and highest number. To date them, it walks the spans in
+// order of number and keeps the time reached so far in clock.
+func (r *run) innerGaps(visit func(first, last uint64, from, to int64)) {
 	// latestFrom[i] is the latest second of spans[i:].
 	latestFrom := make([]int64, len(r.spans)+1)
 	latestFrom[len(r.spans)] = math.MinInt64
@@ -88,8 +92,9 @@ func (r *run) holes(visit func(first, last uint64, from, to int64)) {
 	_, clock := r.timeOf(0, math.MinInt64)
 	for i := 1; i < len(r.spans); i++ {
 		from, to := r.timeOf(i, clock)
-		// If all the higher numbers are from earlier minutes, the run has not reached them: they
-		// are long requests whose neighbours are still to come, or the end of an earlier run.
+		// If all the higher numbers are dated in earlier minutes, the counter may not have reached them yet,
+		// so this is not a gap. They are long requests whose neighbours are still to come, or the end of an
+		// earlier run.
 		if first := r.spans[i-1].last + 1; first < r.spans[i].first && minuteOf(latestFrom[i]) >= minuteOf(clock) {
 			visit(first, r.spans[i].first-1, min(clock, from), from)
 		}
@@ -97,8 +102,9 @@ func (r *run) holes(visit func(first, last uint64, from, to int64)) {
 	}
 }
 
-// timeOf says when a span was numbered. A few records can carry any time, as a long request or a
-// clock's glitch does, so they move the clock only forward, and not far past the next span.
+// timeOf estimates when span i got its numbers, given the time reached by the spans below it. A span of 16
+// records or more is trusted. A shorter one may be misdated by a long request or a clock glitch, so its time
+// is never taken to be before clock, or more than a minute after the next span's.
 func (r *run) timeOf(i int, clock int64) (from, to int64) {
 	const trusted, glitch = 16, 60
 	s := r.spans[i]

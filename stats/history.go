@@ -14,16 +14,18 @@ type history struct {
 // stream is the history of one process id.
 type stream struct {
 	process string
-	minutes []*minute // Sorted. They may belong to a Sets, and are not to be changed.
+	minutes []*minute // Sorted by time. They may be shared with a Sets, so do not change them.
 	runs    []*run
-	loose   spans // Seen, but in no run: they fill gaps and make none.
+	// outsideRuns is the numbers that arrived but belong to no run. They can fill a gap, but never open one.
+	outsideRuns spans
 	// elsewhere is the numbers of rows with no time that landed in other hours. They fill gaps too.
 	elsewhere spans
 
-	tooManyRuns bool // It then has none.
+	tooManyRuns bool // The stream exceeded maxRuns, and runs is empty.
 }
 
-// newHistory takes the hour's own sets first.
+// newHistory collects a host's numbers and splits them into runs. sets[0] is the hour that is being measured,
+// and the rest are the hours around it.
 func newHistory(host string, sets []*Sets) *history {
 	h := &history{host: host}
 	byProcess := map[string]*stream{}
@@ -36,7 +38,7 @@ func newHistory(host string, sets []*Sets) *history {
 				h.streams = append(h.streams, st)
 			}
 			st.minutes = append(st.minutes, series.minutes...)
-			untimed := &st.loose
+			untimed := &st.outsideRuns
 			if i > 0 {
 				untimed = &st.elsewhere
 			}
@@ -47,15 +49,15 @@ func newHistory(host string, sets []*Sets) *history {
 	}
 	slices.SortFunc(h.streams, func(a, b *stream) int { return cmp.Compare(a.process, b.process) })
 	for _, st := range h.streams {
-		st.minutes = oneOfEach(st.minutes)
+		st.minutes = mergeMinutes(st.minutes)
 		st.findRuns()
-		st.loose, st.elsewhere = st.loose.coalesced(), st.elsewhere.coalesced()
+		st.outsideRuns, st.elsewhere = st.outsideRuns.coalesced(), st.elsewhere.coalesced()
 	}
 	return h
 }
 
-// oneOfEach sorts minutes, and joins those that are the same minute.
-func oneOfEach(minutes []*minute) []*minute {
+// mergeMinutes sorts minutes by time, and merges the entries that cover the same minute.
+func mergeMinutes(minutes []*minute) []*minute {
 	slices.SortFunc(minutes, func(a, b *minute) int { return cmp.Compare(a.first, b.first) })
 	joined := minutes[:0]
 	for _, m := range minutes {
@@ -78,7 +80,8 @@ func (s *stream) from(index int64) []*minute {
 	return s.minutes[at:]
 }
 
-// before describes the host's last minute with records before an index, over all its processes.
+// before returns the host's activity, over all its processes, in the last minute before index in which it had
+// records.
 func (h *history) before(index int64) (previous activity, found bool) {
 	for _, s := range h.streams {
 		earlier := s.minutes[:len(s.minutes)-len(s.from(index))]
@@ -97,13 +100,15 @@ func (h *history) before(index int64) (previous activity, found bool) {
 	return previous, found
 }
 
+// activity describes one minute of a host.
 type activity struct {
-	last  int64 // Second.
+	last  int64 // The Unix second of its latest record.
 	count int64
 }
 
-// couldBeginAtZero reports whether the host had time, since it was last seen, to count up to the
-// run's first number. An old process that only finishes its requests did not.
+// couldBeginAtZero reports whether the host had time, since it was last seen, to count from 0 up to the run's
+// lowest number. It allows for four times the rate of the minutes around. If there was no time, the run is not
+// a restart: it may be an old process that is finishing its last requests.
 func (h *history) couldBeginAtZero(s *stream, r *run, previous activity) bool {
 	perMinute := previous.count
 	next := s.from(r.begun())
@@ -112,10 +117,11 @@ func (h *history) couldBeginAtZero(s *stream, r *run, previous activity) bool {
 	}
 	const margin = 4
 	minutes := r.begun() - minuteOf(previous.last) + 1
-	return float64(r.spans[0].first) <= margin*float64(perMinute)*float64(minutes)+disorder
+	return float64(r.spans[0].first) <= margin*float64(perMinute)*float64(minutes)+maxDisorder
 }
 
-// firstNumber is where the host's counters start: at 1 if some run does so and none starts at 0.
+// firstNumber returns the number at which the host's counters start. That is 1 if some run starts at 1 and
+// none starts at 0, and otherwise 0.
 func (h *history) firstNumber() (first uint64) {
 	for _, s := range h.streams {
 		for _, r := range s.runs {

@@ -8,11 +8,12 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 )
 
-// numbers is a set of 64-bit numbers. Roaring's own has no way to walk ranges, and walking single
-// numbers would take seconds for a large hour.
+// numbers is a set of 64-bit numbers, kept as one 32-bit Roaring bitmap for each value of the high 32 bits.
+// Roaring's own 64-bit bitmap cannot iterate over ranges, and visiting a large hour's numbers one by one would
+// take seconds.
 type numbers struct {
-	parts []part // Sorted.
-	block uint64 // One more than the block last added to.
+	parts []part // Sorted by high.
+	block uint64 // The key of the container last added to, plus one, so that 0 means none.
 }
 
 type part struct {
@@ -31,32 +32,34 @@ func (n *numbers) lows(high uint32) *roaring.Bitmap {
 	return n.parts[at].lows
 }
 
-// add returns how many blocks of 65,536 numbers it began.
-func (n *numbers) add(x uint64) (begun int) {
+// add inserts x. It returns 1 if that needed a new container, which holds a block of 65,536 numbers, and
+// otherwise 0.
+func (n *numbers) add(x uint64) (added int) {
 	lows := n.lows(uint32(x >> 32))
 	if block := x>>16 + 1; block != n.block {
 		n.block = block
 		if start := x & 0xffff0000; lows.CardinalityInRange(start, start+1<<16) == 0 {
-			begun = 1
+			added = 1
 		}
 	}
 	lows.Add(uint32(x))
-	return begun
+	return added
 }
 
-// union returns how many blocks it began.
-func (n *numbers) union(other *numbers) (begun int) {
+// union inserts all of other's numbers, and returns how many new containers that needed.
+func (n *numbers) union(other *numbers) (added int) {
 	n.addParts(other.parts)
 	for _, p := range other.parts {
 		lows := n.lows(p.high)
 		before := lows.Stats().Containers
 		lows.Or(p.lows)
-		begun += int(lows.Stats().Containers - before)
+		added += int(lows.Stats().Containers - before)
 	}
-	return begun
+	return added
 }
 
-// addParts makes room for all of another set's parts in one pass. Wild numbers have a part each.
+// addParts adds an empty part for each of others that n lacks. It merges them in one pass, because random
+// 64-bit numbers have a part each, and inserting those one by one would take quadratic time.
 func (n *numbers) addParts(others []part) {
 	var fresh []part
 	for _, p := range others {

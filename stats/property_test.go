@@ -86,7 +86,7 @@ func fromClock(m *model) {
 	}
 }
 
-func lostHead(m *model) {
+func lostFirstNumbers(m *model) {
 	lasts := m.between(1, 80)
 	m.fault(func(r *request) {
 		if r.process != &m.processes[0] && r.at < r.process.from+lasts {
@@ -141,9 +141,9 @@ func TestProperties(t *testing.T) {
 		{name: "two restarts, scattered loss", traits: traits{twoRestarts, scatteredLoss}, blurred: true},
 		{name: "loop, scattered loss", traits: traits{restartLoop, scatteredLoss}, blurred: true},
 		{name: "loop, scattered loss, ids", traits: traits{restartLoop, scatteredLoss, ids}},
-		{name: "lost head", traits: traits{oneRestart, lostHead}, busy: true},
-		{name: "lost heads", traits: traits{twoRestarts, lostHead}},
-		{name: "lost heads, ids", traits: traits{twoRestarts, lostHead, ids}},
+		{name: "lost first numbers", traits: traits{oneRestart, lostFirstNumbers}, busy: true},
+		{name: "lost first numbers, two restarts", traits: traits{twoRestarts, lostFirstNumbers}},
+		{name: "lost first numbers, ids", traits: traits{twoRestarts, lostFirstNumbers, ids}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			for seed := range *seeds {

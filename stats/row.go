@@ -14,16 +14,19 @@ type Row struct {
 	// then NULL: SequenceMin, SequenceMax, CountExpected, CountDifferent and PercentDifferent.
 	Numbered bool
 
-	// These are the classic figures: what batch SQL gives over the hour's raw files.
+	// These are the classic figures: the results of the traditional batch query over the hour's raw files,
+	// which compares the row count with MAX(sequence) - MIN(sequence) + 1.
 	SequenceMin, SequenceMax                   uint64
 	CountActual, CountExpected, CountDifferent int64
 	CountDuplicate, CountNullSequence          int64
 	CountBadRequests, CountIncomplete          int64
 	PercentDifferent                           float64
 
-	// CountUnique is the rows less true duplicates: those that repeat a number within a minute.
+	// CountUnique is the row count without true duplicates, which are rows that repeat a number within a
+	// minute.
 	CountUnique int64
-	// CountMissing is the hour's share of the gaps, and PercentMissing is of unique plus missing.
+	// CountMissing is the hour's share of the gaps. PercentMissing is that as a percentage of CountUnique plus
+	// CountMissing.
 	CountMissing   int64
 	PercentMissing float64
 	CountRestarts  int64
@@ -32,10 +35,12 @@ type Row struct {
 	// CountElsewhere is the rows whose numbers belong in this hour, but which had no usable time and
 	// landed in another.
 	CountElsewhere int64 `json:"-"`
-	// TooManyRuns says that the gaps and restarts are unknown.
+	// TooManyRuns is set if the numbers split into more than 1,000 runs. Gaps and restarts are then not
+	// counted.
 	TooManyRuns bool `json:"-"`
 }
 
+// width counts the numbers from first to last inclusive, up to arith.MaxCount.
 func width(first, last uint64) int64 { return int64(min(last-first, arith.MaxCount-1)) + 1 }
 
 // Measure returns a host's rows for the hour that begins at the Unix second start, and passes each
@@ -67,6 +72,7 @@ func Measure(host string, start int64, own *Sets, around []*Sets, visit func(Gap
 	return slices.DeleteFunc(rows, func(r Row) bool { return r.CountActual == 0 && r.CountMissing == 0 && r.CountElsewhere == 0 })
 }
 
+// classic fills in the figures that need no other hour.
 func (e *Series) classic(row *Row) {
 	var all numbers
 	all.union(&e.untimed)

@@ -6,23 +6,25 @@ import (
 )
 
 const (
-	// disorder is how far below all of a new run's numbers another may be and still belong to it.
-	disorder = 100
-	// liveRuns is how many of a stream's runs may be continued: those that were most recently.
+	// maxDisorder is how far below a new run's lowest number a range may lie and still join that run. It
+	// allows for records that are dated slightly out of order.
+	maxDisorder = 100
+	// liveRuns is how many runs can still take new ranges. The most recently busy ones are kept.
 	liveRuns = 8
-	// staleMinutes is the silence after which a run is as unlikely to go on as it will ever be.
+	// staleMinutes caps the penalty for an idle run: a longer silence makes it no less likely to go on.
 	staleMinutes = 30
-	// maxRuns is how many runs a stream may have around an hour: several restarts a minute.
+	// maxRuns is the most runs that a stream may have in the hours compared. It allows several restarts a
+	// minute.
 	maxRuns = 1000
 )
 
-// run is one unbroken numbering.
+// run is the numbers of one counter, from its start until the next restart.
 type run struct {
 	spans                   spans
 	count                   int64
 	firstMinute, lastMinute int64
-	busyMinute              int64 // The last in which it had more than a few of the stream's records.
-	fresh                   spans // This minute's, not yet in spans.
+	busyMinute              int64 // The last minute in which it had over an eighth of the stream's numbers.
+	pending                 spans // The ranges of the current minute, which are not yet in spans.
 }
 
 // begun is the minute of the run's lowest number.
@@ -48,35 +50,37 @@ func (s *stream) findRuns() {
 				s.runs = append(s.runs, r)
 				live, at = slices.Insert(live, 0, r), 0
 			}
-			live[at].fresh = append(live[at].fresh, next)
+			live[at].pending = append(live[at].pending, next)
 			live[at].count += width(next.first, next.last)
 		}
 		few := m.numbers.count() / 8
 		for _, r := range live {
-			if r.fresh.count() > few {
+			if r.pending.count() > few {
 				r.busyMinute = m.index()
 			}
-			if len(r.fresh) > 0 {
-				r.spans, r.fresh, r.lastMinute = r.spans.with(r.fresh), r.fresh[:0], m.index()
+			if len(r.pending) > 0 {
+				r.spans, r.pending, r.lastMinute = r.spans.with(r.pending), r.pending[:0], m.index()
 			}
 		}
 		slices.SortStableFunc(live, func(a, b *run) int { return int(b.busyMinute - a.busyMinute) })
 		live = live[:min(len(live), liveRuns)]
 	}
 	s.joinSplitRuns()
-	s.returnStrays()
-	s.dissolveEchoes()
+	s.reassignLongRequests()
+	s.dropSparseRuns()
 }
 
-// bestRun weighs the numbers that a run would skip against how long it has been silent while
-// another went on. It returns -1 if a new run is the better guess.
+// bestRun returns the index of the run that a range most likely continues, or -1 if it more likely starts a
+// new run. A run's cost is the count of numbers that it would skip to reach the range, times the square of the
+// minutes for which it has been idle while another run was busy. The lowest cost wins.
 func bestRun(live []*run, next span) int {
 	best, least := -1, math.Inf(1)
 	for i, r := range live {
 		skipped, possible := r.distance(next)
 		stale := float64(1 + min(live[0].busyMinute-r.busyMinute, staleMinutes))
 		cost := (float64(skipped) + 1) * stale * stale
-		// A run that another has replaced must fit better than a new one that has lost its head.
+		// Once a later run has taken over, an earlier one gets the range only if that costs no more than
+		// assuming a restart in which all the numbers below the range were lost.
 		replaced := r.firstMinute < live[0].firstMinute && cost > float64(next.first)+1
 		if possible && !replaced && cost < least {
 			best, least = i, cost
@@ -85,22 +89,24 @@ func bestRun(live []*run, next span) int {
 	return best
 }
 
-// distance returns how many numbers lie between a range and the run's nearest below it.
+// distance returns how many numbers the run would skip to take a range. It is not possible if the run already
+// has one of the range's numbers, if the range lies too far below the run's start, or if the jump looks like a
+// restart from the clock or a counter that wrapped.
 func (r *run) distance(next span) (skipped uint64, possible bool) {
 	at := r.spans.reaching(next.first)
 	if at < len(r.spans) && r.spans[at].first <= next.last {
 		return 0, false
 	}
-	if at == 0 && len(r.fresh) == 0 {
+	if at == 0 && len(r.pending) == 0 {
 		skipped = r.spans[0].first - next.last - 1
-		return skipped, skipped <= disorder && minuteOf(next.from) <= r.firstMinute+1
+		return skipped, skipped <= maxDisorder && minuteOf(next.from) <= r.firstMinute+1
 	}
 	var below uint64
 	if at > 0 {
 		below = r.spans[at-1].last
 	}
-	if len(r.fresh) > 0 {
-		below = max(below, r.fresh[len(r.fresh)-1].last)
+	if len(r.pending) > 0 {
+		below = max(below, r.pending[len(r.pending)-1].last)
 	}
 	skipped = next.first - below - 1
 	return skipped, skipped < clockStep/2 || !startsFromClock(next, r.lastMinute) && !wrapsTo(next, below)
@@ -117,19 +123,22 @@ func wrapsTo(s span, low uint64) bool {
 	return false
 }
 
-// clockStep is what one second adds to the first number of a host that starts from the clock.
+// clockStep is the factor in varnishkafka's sequence.number=time, which starts a counter at the Unix time in
+// seconds times one million.
 const clockStep = 1_000_000
 
-// startsFromClock recognises varnishkafka's sequence.number=time, where a restart jumps up: the
-// span's numbers tell of a start between the host's previous minute and the span's own time.
+// startsFromClock recognises a restart under sequence.number=time, where the numbers jump up instead of going
+// back to 0. It reports whether the span's first number, read as a time, falls between the host's previous
+// minute and the span's own time, with some slack on each side.
 func startsFromClock(s span, previousMinute int64) bool {
 	const early, late = 2 * 60, 30 * 60 // A long request is dated well before it is numbered.
 	second := int64(s.first / clockStep)
 	return second >= previousMinute*60-early && second <= s.from+late
 }
 
-// joinSplitRuns mends a run that began as two, as when its first record was a long request dated
-// before its neighbours. Two real runs cannot cover the same numbers and share none.
+// joinSplitRuns merges two runs that are really one. That happens when a run's first record is a long request,
+// dated before records with lower numbers. Two runs are taken for one if their ranges interleave but share no
+// number, since two real counters would have used some number twice.
 func (s *stream) joinSplitRuns() {
 	for i := len(s.runs) - 1; i > 0; i-- {
 		late := s.runs[i]
@@ -145,14 +154,14 @@ func (s *stream) joinSplitRuns() {
 	}
 }
 
-// returnStrays takes from the top of a run the lone numbers that fit holes in a run that took over.
-// They are the new run's long requests, dated when the old one still seemed the better match.
-func (s *stream) returnStrays() {
+// reassignLongRequests moves the highest spans of a run to a later run, if they fit gaps in that run. They are
+// the later run's long requests, dated at a time when the old run still looked the better match.
+func (s *stream) reassignLongRequests() {
 	for i, old := range s.runs {
 		later := s.runs[i+1 : min(i+1+liveRuns, len(s.runs))]
 		for n := len(old.spans); n > 1; n-- {
 			top := old.spans[n-1]
-			at := slices.IndexFunc(later, func(r *run) bool { return r.firstMinute <= minuteOf(top.from)+1 && r.hasHoleFor(top) })
+			at := slices.IndexFunc(later, func(r *run) bool { return r.firstMinute <= minuteOf(top.from)+1 && r.hasGapFor(top) })
 			if at < 0 {
 				break
 			}
@@ -162,14 +171,16 @@ func (s *stream) returnStrays() {
 	}
 }
 
-func (r *run) hasHoleFor(s span) bool {
+// hasGapFor reports whether a span lies inside one of the run's gaps, and touches one end of it.
+func (r *run) hasGapFor(s span) bool {
 	at := r.spans.reaching(s.first)
 	return at > 0 && at < len(r.spans) && r.spans[at].first > s.last && (r.spans[at-1].last+1 == s.first || r.spans[at].first-1 == s.last)
 }
 
-// dissolveEchoes drops the sparse runs that live wholly within the lifetime of a larger one. They
-// are records with a wrong time, or sent again with a new one, and what lies between them is no loss.
-func (s *stream) dissolveEchoes() {
+// dropSparseRuns removes each sparse run that begins and ends within the lifetime of a larger run. Such a run
+// is made of records that have a wrong time, or were sent again with a new one, so the numbers between them
+// are not lost. Its numbers move to outsideRuns, where they can still fill gaps.
+func (s *stream) dropSparseRuns() {
 	all := slices.Clone(s.runs)
 	s.runs = s.runs[:0]
 	for i, r := range all {
@@ -177,7 +188,7 @@ func (s *stream) dissolveEchoes() {
 		if sparse && slices.ContainsFunc(all[max(0, i-4*liveRuns):i], func(o *run) bool {
 			return o.count > r.count && o.lastMinute >= r.lastMinute && o.lastMinute > r.firstMinute
 		}) {
-			s.loose = append(s.loose, r.spans...)
+			s.outsideRuns = append(s.outsideRuns, r.spans...)
 		} else {
 			s.runs = append(s.runs, r)
 		}

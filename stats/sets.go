@@ -1,5 +1,3 @@
-// Package stats keeps mergeable sequence statistics, and finds the numbers that are missing from
-// them. It does no I/O and reads no clock.
 package stats
 
 import (
@@ -22,10 +20,10 @@ type Record struct {
 
 // Sets holds the numbers of many hosts, usually for one hour. The zero value is empty.
 type Sets struct {
-	hosts   map[string][]*Series // Each sorted by process.
-	streams int
-	pieces  int
-	rows    int64
+	hosts      map[string][]*Series // Each sorted by process.
+	streams    int
+	containers int
+	rows       int64
 
 	unnumbered unnumbered
 }
@@ -37,7 +35,7 @@ type Series struct {
 	counts
 	minutes []*minute // Sorted.
 	recent  *minute   // The last one added to.
-	untimed numbers   // Seen, but with no time to place them in a run.
+	untimed numbers   // The numbers of rows without a time, which cannot be placed in a run.
 }
 
 type counts struct {
@@ -60,7 +58,8 @@ func minuteOf(second int64) int64 {
 	return second / 60
 }
 
-// Series returns the series of a host and process id, adding it if need be. Empty means absent.
+// Series returns the series of a host and process id, and adds it if it is new. Pass "" for a host or a
+// process id that the records do not have.
 func (s *Sets) Series(host, process string) *Series {
 	at, found := s.find(host, process)
 	if !found {
@@ -69,7 +68,7 @@ func (s *Sets) Series(host, process string) *Series {
 		}
 		s.hosts[host] = slices.Insert(s.hosts[host], at, &Series{owner: s, process: process})
 		s.streams++
-		s.pieces++
+		s.containers++
 	}
 	return s.hosts[host][at]
 }
@@ -78,9 +77,9 @@ func (s *Sets) find(host, process string) (int, bool) {
 	return slices.BinarySearchFunc(s.hosts[host], process, func(e *Series, p string) int { return cmp.Compare(e.process, p) })
 }
 
-// Pieces measures memory: one for each series, each of its minutes, and each block of 65,536
-// numbers that a minute touches.
-func (s *Sets) Pieces() int { return s.pieces }
+// Pieces estimates memory use as a count of containers. Each Roaring container, which holds one minute's
+// numbers from a block of 65,536, counts as one. So does each series, and each minute of a series.
+func (s *Sets) Pieces() int { return s.containers }
 
 // Rows counts the rows of all hosts.
 func (s *Sets) Rows() int64 { return s.rows }
@@ -137,14 +136,14 @@ func (e *Series) Add(r Record) {
 		}
 	case !r.Timed:
 		e.unusableRows++
-		e.owner.pieces += e.untimed.add(r.Sequence)
+		e.owner.containers += e.untimed.add(r.Sequence)
 	default:
 		m := e.recent
 		if m == nil || r.Second < m.first || r.Second > m.last {
 			m = e.minuteAt(r.Second)
 			e.recent = m
 		}
-		e.owner.pieces += m.numbers.add(r.Sequence)
+		e.owner.containers += m.numbers.add(r.Sequence)
 	}
 }
 
@@ -153,22 +152,22 @@ func (e *Series) minuteAt(second int64) *minute {
 	at, found := slices.BinarySearchFunc(e.minutes, minuteOf(second), func(m *minute, index int64) int { return cmp.Compare(m.index(), index) })
 	if !found {
 		e.minutes = slices.Insert(e.minutes, at, &minute{first: second, last: second})
-		e.owner.pieces++
+		e.owner.containers++
 	}
 	m := e.minutes[at]
 	m.first, m.last = min(m.first, second), max(m.last, second)
 	return m
 }
 
-// Merge adds other to s. It leaves out a series that would be more than maxStreams, or that comes
-// when s has more than maxPieces, and returns how many rows it left out.
+// Merge adds other to s, within two limits. It leaves out a new series if s already has maxStreams of them,
+// and any series once s.Pieces() exceeds maxPieces. It returns how many rows it left out.
 func (s *Sets) Merge(other *Sets, maxStreams, maxPieces int) (leftOut int64) {
 	for _, m := range other.unnumbered {
 		s.unnumbered.add(m.From, m.To, m.Count)
 	}
 	for _, host := range slices.Sorted(maps.Keys(other.hosts)) {
 		for _, from := range other.hosts[host] {
-			if _, known := s.find(host, from.process); !known && s.streams >= maxStreams || s.pieces > maxPieces {
+			if _, known := s.find(host, from.process); !known && s.streams >= maxStreams || s.containers > maxPieces {
 				leftOut += from.rows
 				continue
 			}
@@ -186,10 +185,10 @@ func (e *Series) merge(from *Series) {
 	e.unusableRows += from.unusableRows
 	e.badRequests += from.badRequests
 	e.latest = max(e.latest, from.latest)
-	e.owner.pieces += e.untimed.union(&from.untimed)
+	e.owner.containers += e.untimed.union(&from.untimed)
 	for _, m := range from.minutes {
 		e.minuteAt(m.first)
 		into := e.minuteAt(m.last)
-		e.owner.pieces += into.numbers.union(&m.numbers)
+		e.owner.containers += into.numbers.union(&m.numbers)
 	}
 }

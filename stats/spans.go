@@ -15,8 +15,9 @@ type span struct {
 // spans is sorted by number and has no overlaps, unless a comment says otherwise.
 type spans []span
 
-// spans cuts a minute into ranges. Only the seconds of its ends are known, so the others are spread
-// by rank, which one number far from the rest does not disturb.
+// spans cuts a minute's numbers into ranges, and appends them to into. Only the minute's first and last second
+// are stored, so the times between are interpolated. That goes by a number's rank and not its value, so that
+// one outlier does not distort the rest.
 func (m *minute) spans(into spans) spans {
 	steps, rank := max(m.numbers.count()-1, 1), int64(0)
 	second := func(rank int64) int64 { return m.first + (m.last-m.first)*rank/steps }
@@ -64,7 +65,7 @@ func (s spans) shareWith(other spans) bool {
 	})
 }
 
-// coalesced takes spans in any order, also overlapping, and keeps only their numbers.
+// coalesced sorts spans and merges those that overlap. The times in the result mean nothing.
 func (s spans) coalesced() spans {
 	slices.SortFunc(s, func(a, b span) int { return cmp.Compare(a.first, b.first) })
 	out := s[:0]

@@ -95,7 +95,7 @@ func TestMergeCountsWhatItLeavesOut(t *testing.T) {
 		t.Errorf("left out %d rows past the limit on hosts, want 2", leftOut)
 	}
 	if leftOut := into.Merge(&from, 10, 1); leftOut != 4 {
-		t.Errorf("left out %d rows past the limit on pieces, want 4", leftOut)
+		t.Errorf("left out %d rows past the limit on containers, want 4", leftOut)
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// unnumbered is when the rows that have a time but no number came: a Minute for each minute with some,
-// over all hosts, in order.
+// unnumbered counts, minute by minute and over all hosts, the rows that have a time but no number. It is
+// sorted by time, and leaves out the minutes that have no such row.
 type unnumbered []Minute
 
 // add counts rows from one second to another of the same minute.

@@ -43,7 +43,8 @@ func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) err
 	}
 	slices.Sort(r.Problems)
 	slices.Sort(r.Notes)
-	// Quarantine also holds records that came too late, which are in no figure. A followed message is in none.
+	// Quarantine may hold more than CountMalformed, since records that came too late go there too. It may also
+	// hold less, since the messages left to another importer are not quarantined.
 	if quarantined+m.Findings.Followed < m.Stats.CountMalformed {
 		r.problem("count_malformed is %d, but quarantine lists only %d messages", m.Stats.CountMalformed, quarantined)
 	}
@@ -52,7 +53,8 @@ func (v *verifier) recount(ctx context.Context, m *wire.Manifest, r *Result) err
 		r.problem("%s was missing or damaged when the hour was accepted", f.Name)
 	}
 	switch {
-	case c.flawed || len(m.Findings.Vanished)+len(m.Findings.Dropped) > 0: // Every figure differs, for the one reason.
+	// Files are known to be gone, so every figure would differ.
+	case c.flawed || len(m.Findings.Vanished)+len(m.Findings.Dropped) > 0:
 	case m.Findings.Followed > 0:
 		compareFollowed(m, c, r)
 	default:
@@ -86,7 +88,7 @@ func (v *verifier) countSegment(ctx context.Context, f wire.File, c *count) erro
 	misplaced, malformed := found.Misplaced, found.Malformed
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.leftOut += found.LeftOut + c.sets.Merge(&found.Sets, recount.MaxPieces, recount.MaxPieces)
+	c.leftOut += found.LeftOut + c.sets.Merge(&found.Sets, recount.MaxContainers, recount.MaxContainers)
 	if misplaced > 0 {
 		c.flawed = true
 		c.result.problem("%s holds %s of other hours", f.Name, words.Count(misplaced, "record"))

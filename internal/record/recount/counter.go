@@ -12,16 +12,19 @@ import (
 )
 
 const (
-	// MaxPieces is above what the gate keeps for an hour.
-	MaxPieces = 1_000_000
-	// believed is how far past the wall clock the consumer believes a record's time.
-	believed = 10 * time.Minute
+	// MaxContainers bounds the memory of a recount, as measured by stats.Sets.Pieces. It is above the gate's
+	// limit for an hour, so whatever the gate counted fits.
+	MaxContainers = 1_000_000
+	// maxAhead is how far ahead of the wall clock a record's time may be for the consumer to use it.
+	maxAhead = 10 * time.Minute
 )
 
-// ReadAt stands in for the wall clock at which an hour's records were read, which no file keeps. It
-// makes every time in the hour believable, and a later one only if it was so when the source began.
+// ReadAt returns the wall-clock time to assume when an hour's records are counted again. The consumer ignores
+// a record's time if it is too far in the future, but no file says when a record was read. So ReadAt picks the
+// earliest moment at which every time in the hour is usable. If the source was created after that moment, it
+// returns the creation time, and certain is true.
 func ReadAt(h hour.Hour, origin *wire.Origin) (at time.Time, certain bool) {
-	if at = (h + 1).Time().Add(-believed - time.Second); at.After(origin.Created) {
+	if at = (h + 1).Time().Add(-maxAhead - time.Second); at.After(origin.Created) {
 		return at, false
 	}
 	return origin.Created, true
@@ -30,13 +33,13 @@ func ReadAt(h hour.Hour, origin *wire.Origin) (at time.Time, certain bool) {
 // Count is what one file holds of its hour.
 type Count struct {
 	Sets stats.Sets
-	// LeftOut is the rows that found no room in Sets.
+	// LeftOut counts the rows that are not in Sets because it reached MaxContainers.
 	LeftOut int64
 	// Misplaced is the records of other hours, and Malformed the lines that are no record.
 	Misplaced, Malformed int64
 }
 
-// Counter passes one file's lines through the consumer's own bookkeeping.
+// Counter counts one file's lines with the same code as the consumer, a tally.Tally.
 type Counter struct {
 	hour   hour.Hour
 	readAt time.Time
@@ -75,7 +78,7 @@ func (c *Counter) gather() {
 		case s.Hour != c.hour:
 			c.count.Misplaced += s.File.Records
 		default:
-			c.count.LeftOut += c.count.Sets.Merge(s.Sets, MaxPieces, MaxPieces)
+			c.count.LeftOut += c.count.Sets.Merge(s.Sets, MaxContainers, MaxContainers)
 		}
 	}
 }

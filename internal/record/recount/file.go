@@ -15,8 +15,8 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// meter sums the stored bytes, and keeps storage's errors apart from the decoder's: only the latter
-// say anything about the file.
+// meter counts and checksums the bytes that pass through it. It also remembers an error from storage, so that
+// a failed read is not mistaken for a damaged file.
 type meter struct {
 	ctx      context.Context
 	from     io.Reader
@@ -47,8 +47,9 @@ type Reading struct {
 	Differs string
 }
 
-// Read visits a file's lines. Of an entry that has no checksum, only the size is compared. An error
-// is storage's, and says nothing about the file, except a lines.ErrFormat for another importer's.
+// Read visits a file's lines, and compares the file with its manifest entry. If the entry has no checksum,
+// only the size is compared. Damage is reported in Differs. An error means that storage failed, or, if it is
+// lines.ErrFormat, that another importer's file is in a format that hourgate cannot read.
 func Read(ctx context.Context, s store.Store, f wire.File, visit func(line []byte)) (r Reading, err error) {
 	stored, err := s.Open(f.Name)
 	if errors.Is(err, fs.ErrNotExist) {

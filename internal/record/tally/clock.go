@@ -6,30 +6,33 @@ import (
 	"time"
 )
 
-// clock keeps a partition's time, in Unix seconds.
+// clock keeps a partition's time, in Unix seconds, by the vote that the package comment describes.
 //
-// Each host votes with the time of its last record, and the hosts that were seen only once share one
-// vote. A vote expires when the log has moved on without its host. The time is the lower median of the
-// votes, but no later than the wall clock, and at most one step past the second-latest record.
+// The time is the lower median of the votes, with two caps. It is never ahead of the wall clock. It is also at
+// most one step past the second-latest record, so that a single misdated record cannot move it far even when
+// there is only one host.
 type clock struct {
 	step       int64 // How far one record can move the time ahead.
-	voteExpiry int64 // How far the log must move on for a vote to expire.
+	voteExpiry int64 // How much age must grow, without a host, for its vote to expire.
 
-	voters    []*host
-	newcomers []*host // The latest hosts that were seen once, oldest first.
-	// age is how far the log has moved on. Each host measures it on its own clock, so that a wrong
-	// clock measures it as well as a right one, and a backlog ages as it did live.
+	voters   []*host
+	seenOnce []*host // The latest hosts that were seen once, oldest first.
+	// age is how many seconds of record time have passed. Each host advances it by the difference between its
+	// own consecutive records. So a clock that is set wrong measures it as well as a right one, and votes
+	// expire in a backlog as they would have live.
 	age     int64
-	records int64 // Of hosts with a vote of their own.
-	// crowd is the furthest that the shared vote has come. It ages the log as a host's clock does.
-	crowd vote
+	records int64 // Counts the records of hosts that have a vote of their own.
+	// sharedVote is the latest time that the vote of the hosts seen once has reached. It advances age as a
+	// host's own records do.
+	sharedVote vote
 
-	// These are as last worked out. Lead is the upper median, and claimed the lower without the step's limit.
+	// These are the results of the last count of the votes. time is the partition's time. lead is the same
+	// with the upper median, and claimed is the same without the cap of one step.
 	time, lead, claimed int64
 	furthest            int64   // The latest time since the last commit.
-	assumed             int64   // Stands in until there is a time.
-	since               int     // Records since then.
-	earliest            int64   // Among the opening records.
+	assumed             int64   // Used in place of time while that is 0.
+	since               int     // How many records have come since the votes were last counted.
+	earliest            int64   // The earliest time among the first openingRecords records.
 	first               []int64 // The first few records' times.
 
 	votes, shared []int64 // Scratch.
@@ -38,37 +41,40 @@ type clock struct {
 // vote is a host's last record with a time.
 type vote struct {
 	time int64
-	// expected is the time of the record before, plus the wall time between reading the two.
+	// expected is the time that this record would be expected to have: that of the host's previous record,
+	// plus the wall time that passed between reading the two.
 	expected     int64
 	readAt       int64
-	age, records int64 // The clock's, at that record.
+	age, records int64 // The clock's age and records when this record came.
 	voting       bool  // The host is among the voters.
 }
 
 const (
-	// sample is how many records stand for the start of the log, or for the hosts seen once.
-	sample = 31
-	// opening is how many records say where the log begins. One might be wild, and later ones from a
-	// clock that has since fallen back.
-	opening = 3
-	// outspoken is how many records must come without a host before its vote can expire. Without
-	// it, one host of a sparse source would often be the only voter.
-	outspoken = 8
-	// patience is how many times longer a vote lasts while fewer come.
-	patience = 5
+	// sampleSize is how many records a median is taken over, both for the partition's first time and for the
+	// shared vote of the hosts seen once.
+	sampleSize = 31
+	// openingRecords is how many of the first records decide the earliest time in the partition. A single
+	// record might be misdated. Many would risk including a clock that was set back later.
+	openingRecords = 3
+	// recordsToExpire is how many records must come from other hosts before a silent host's vote expires.
+	// Without it, a source with little traffic would often have only one voter.
+	recordsToExpire = 8
+	// sparseFactor is how many times longer a vote lasts while fewer than recordsToExpire records have come.
+	sparseFactor = 5
 )
 
+// saw makes a record's time the vote of its host.
 func (c *clock) saw(h *host, second int64, now time.Time) {
 	if h.time == 0 {
 		h.expected = c.time
-		c.newcomers = append(slices.Delete(c.newcomers, 0, max(0, len(c.newcomers)+1-sample)), h)
+		c.seenOnce = append(slices.Delete(c.seenOnce, 0, max(0, len(c.seenOnce)+1-sampleSize)), h)
 	} else {
-		if second < h.time-c.step { // Note how far the partition came, before this may take it back.
-			c.roughly(now)
+		if second < h.time-c.step { // This record may move the time back, so first record how far it had come.
+			c.recentTime(now)
 		}
 		waited := now.Unix() - h.readAt
 		h.expected = h.time + waited
-		// A clock that jumps must not age the log by much.
+		// The cap keeps a host whose clock jumps ahead from expiring the other hosts' votes.
 		c.age = max(c.age, h.age+min(second-h.time, waited+c.voteExpiry/2))
 		c.records++
 		if !h.voting {
@@ -77,28 +83,30 @@ func (c *clock) saw(h *host, second int64, now time.Time) {
 	}
 	h.time, h.readAt, h.age, h.records = second, now.Unix(), c.age, c.records
 	c.since++
-	if len(c.first) < opening {
+	if len(c.first) < openingRecords {
 		c.earliest = min(cmp.Or(c.earliest, second), second)
 	}
-	if len(c.first) < sample {
+	if len(c.first) < sampleSize {
 		c.first = append(c.first, second)
 	}
 }
 
 func (c *clock) hasExpired(h *host) bool {
 	silent := c.age - h.age
-	return silent > c.voteExpiry && c.records-h.records >= outspoken || silent > patience*c.voteExpiry
+	return silent > c.voteExpiry && c.records-h.records >= recordsToExpire || silent > sparseFactor*c.voteExpiry
 }
 
-// roughly is exactly at a cost that does not grow with the number of hosts.
-func (c *clock) roughly(now time.Time) int64 {
-	if c.since > (len(c.voters)+len(c.newcomers))/4 {
-		c.exactly(now)
+// recentTime returns the partition's time, which may be a few records out of date. It counts the votes only
+// once in a number of records proportional to the voters, so the cost per record stays low with many hosts.
+func (c *clock) recentTime(now time.Time) int64 {
+	if c.since > (len(c.voters)+len(c.seenOnce))/4 {
+		c.currentTime(now)
 	}
 	return cmp.Or(c.time, c.assumed)
 }
 
-func (c *clock) exactly(now time.Time) int64 {
+// currentTime counts the votes, and returns the partition's time.
+func (c *clock) currentTime(now time.Time) int64 {
 	if c.since == 0 {
 		return c.time
 	}
@@ -110,17 +118,17 @@ func (c *clock) exactly(now time.Time) int64 {
 		c.votes = append(c.votes, h.time)
 		latest.add(h)
 	}
-	for _, h := range c.newcomers {
+	for _, h := range c.seenOnce {
 		c.shared = append(c.shared, h.time)
 		latest.add(h)
 	}
 	if len(c.shared) > 0 {
 		shared := lowerMedian(c.shared)
 		c.votes = append(c.votes, shared)
-		if c.crowd.time != 0 {
-			c.age = max(c.age, c.crowd.age+min(shared-c.crowd.time, c.voteExpiry/2))
+		if c.sharedVote.time != 0 {
+			c.age = max(c.age, c.sharedVote.age+min(shared-c.sharedVote.time, c.voteExpiry/2))
 		}
-		c.crowd.time, c.crowd.age = max(c.crowd.time, shared), c.age
+		c.sharedVote.time, c.sharedVote.age = max(c.sharedVote.time, shared), c.age
 	}
 	c.claimed = min(lowerMedian(c.votes), now.Unix())
 	c.time, c.lead = c.claimed, min(c.votes[len(c.votes)/2], now.Unix())
@@ -132,7 +140,7 @@ func (c *clock) exactly(now time.Time) int64 {
 }
 
 func (c *clock) dropExpiredVotes() {
-	c.newcomers = slices.DeleteFunc(c.newcomers, func(h *host) bool { return h.voting || c.hasExpired(h) })
+	c.seenOnce = slices.DeleteFunc(c.seenOnce, func(h *host) bool { return h.voting || c.hasExpired(h) })
 	c.voters = slices.DeleteFunc(c.voters, func(h *host) bool {
 		if c.hasExpired(h) {
 			h.voting, h.passed = false, 0
@@ -141,7 +149,7 @@ func (c *clock) dropExpiredVotes() {
 	})
 }
 
-// twoLatest finds the second-latest time among some hosts' last two records.
+// twoLatest finds the second-latest among the actual and the expected times of some hosts' last records.
 type twoLatest struct{ first, second int64 }
 
 func (t *twoLatest) add(h *host) {
@@ -150,7 +158,7 @@ func (t *twoLatest) add(h *host) {
 	}
 }
 
-// lowerMedian sorts its argument, and is 0 for none.
+// lowerMedian sorts its argument in place. It returns 0 for an empty one.
 func lowerMedian(seconds []int64) int64 {
 	if len(seconds) == 0 {
 		return 0

@@ -69,7 +69,7 @@ func TestAVoteExpiresAsTheLogMovesOnAndNotByTheWallClock(t *testing.T) {
 	p := newPartition(t, "17:00:00")
 	p.log(at("14:10:00"), "a", "b", "c", "a", "b", "c")
 	p.wait(time.Hour)
-	for range 2 * outspoken {
+	for range 2 * recordsToExpire {
 		p.log(at("14:10:30"), "c")
 	}
 	p.expectTime("14:10:00")
@@ -150,10 +150,10 @@ func TestAFloodLeavesRoomInThePreview(t *testing.T) {
 func TestFirstTimeIgnoresAWildRecordAndLaterOnes(t *testing.T) {
 	p := newPartition(t, "17:00:00")
 	p.log(at("01:00:00"), "a")
-	for range sample {
+	for range sampleSize {
 		p.log(at("14:10:00"), "a")
 	}
-	for range 3 * sample {
+	for range 3 * sampleSize {
 		p.log(at("16:00:00"), "a")
 	}
 	if got := p.Commit(p.now).FirstTime; got != at("14:10:00").Unix() {

@@ -14,13 +14,13 @@ import (
 type hosts struct {
 	byName  map[string]*host // By the name as the records have it.
 	limit   int
-	refused int // Names that found no room since the last sweep.
+	refused int // How often the table was found full since makeRoom last cleared it.
 }
 
 type host struct {
-	name    string
-	regular bool      // It has had a second record.
-	passed  hour.Hour // The hour in which it was last seen beyond the grace.
+	name      string
+	seenTwice bool      // It has had a second record.
+	passed    hour.Hour // The last hour in which it had a record dated after the grace period.
 	vote
 
 	// Where its last record went; segment is nil after a commit.
@@ -29,10 +29,11 @@ type host struct {
 	series              *stats.Series
 }
 
-// get returns a host's entry. With no room it is a new one each time, as of a host seen once.
+// get returns a host's entry. If the table is full, an unknown name gets a new entry on every call, so each of
+// its records counts as that of a host seen once.
 func (s *hosts) get(name []byte) *host {
 	if h := s.byName[string(name)]; h != nil {
-		h.regular = true
+		h.seenTwice = true
 		return h
 	}
 	if len(s.byName) >= s.limit {
@@ -45,7 +46,8 @@ func (s *hosts) get(name []byte) *host {
 	return h
 }
 
-// makeRoom forgets the hosts that have no vote of their own, seldom enough that a name costs a few steps.
+// makeRoom forgets the hosts that have no vote of their own. That scans the whole table, so it is done only
+// once in limit/4 calls.
 func (s *hosts) makeRoom() {
 	if s.refused++; s.refused > s.limit/4 {
 		s.refused = 0
@@ -53,7 +55,8 @@ func (s *hosts) makeRoom() {
 	}
 }
 
-// maxName is the longest that DNS allows. Names reach events and tables, so a longer one is cut.
+// maxName is the longest name that DNS allows. Names end up in events and tables, so a longer one is
+// truncated.
 const maxName = 255
 
 func cleanName(raw []byte) string {

@@ -9,7 +9,7 @@ import (
 )
 
 // Time is the partition's time in Unix seconds, or 0 if it has none yet.
-func (t *Tally) Time(now time.Time) int64 { return t.clock.exactly(now) }
+func (t *Tally) Time(now time.Time) int64 { return t.clock.currentTime(now) }
 
 // TimeOf returns a record's own time without counting it, or 0.
 func (t *Tally) TimeOf(value []byte, now time.Time) int64 {
@@ -19,7 +19,7 @@ func (t *Tally) TimeOf(value []byte, now time.Time) int64 {
 	return t.record.Time.Second
 }
 
-// Assume gives a partition with no time yet one by which to place messages that have none.
+// Assume sets the time at which to file messages that have none, until the partition has a time of its own.
 func (t *Tally) Assume(second int64) { t.clock.assumed = second }
 
 // Empty reports whether there is no message to commit.
@@ -38,8 +38,8 @@ func (t *Tally) Due(size int64, now time.Time) bool {
 	}
 	partition := t.Time(now)
 	for _, s := range t.segments {
-		mark := s.Hour.End() + t.grace()
-		passed := t.committed < mark && partition >= mark
+		graceEnd := s.Hour.End() + t.grace()
+		passed := t.committed < graceEnd && partition >= graceEnd
 		if passed || now.Unix() >= s.Hour.End() && now.Sub(s.lastRead) >= t.source.Readiness.IdleAfter {
 			return true
 		}
@@ -52,7 +52,7 @@ func (t *Tally) grace() int64 { return int64(t.source.Readiness.Grace / time.Sec
 // Commit describes the open segments, by slot, and starts afresh. The caller adds where they are
 // in Kafka and in staging.
 func (t *Tally) Commit(now time.Time) *wire.Commit {
-	t.settle()
+	t.addPending()
 	c := &wire.Commit{Progress: t.progress(now)}
 	for _, s := range t.segments {
 		c.Segments = append(c.Segments, s.Segment)
@@ -61,7 +61,7 @@ func (t *Tally) Commit(now time.Time) *wire.Commit {
 		h.segment, h.series = nil, nil
 	}
 	t.clock.furthest = 0
-	t.committed, t.segments, t.pieces, t.preview, t.urgent = c.Time, nil, 0, nil, false
+	t.committed, t.segments, t.containers, t.preview, t.urgent = c.Time, nil, 0, nil, false
 	return c
 }
 
@@ -86,15 +86,17 @@ func (t *Tally) progress(now time.Time) wire.Progress {
 	}
 }
 
-// addToPreview takes a host's records of an hour until one is past the grace.
+// addToPreview copies a row into the next report's preview. The preview holds each host's first rows of an
+// hour, up to the first one that is dated after the grace period. From those the gate can tell, without
+// waiting for a commit, that the host has finished the hour before.
 func (t *Tally) addToPreview(h *host, in hour.Hour, row stats.Record) {
-	if t.whole || in == h.passed-1 { // A straggler of the hour before must not start this one again.
+	if t.whole || in == h.passed-1 { // A late record of the previous hour must not restart the preview.
 		return
 	}
 	if t.preview == nil {
 		t.preview, t.previewed = map[hour.Hour]*stats.Sets{}, 0
 	}
-	if !h.regular {
+	if !h.seenTwice {
 		if t.previewed++; t.previewed > maxPreviewed {
 			return
 		}

@@ -1,5 +1,17 @@
-// Package tally is the consumer's bookkeeping for one partition: which segment each message belongs
-// in, their statistics, the partition's time, and when to commit. It does no I/O and reads no clock.
+// Package tally tracks what a consumer has read from one partition since its last commit. It decides which
+// segment each message belongs in, keeps the segments' statistics and the partition's time, and says when to
+// commit. It does no I/O and reads no clock.
+//
+// # The partition's time
+//
+// The partition's time is its event-time watermark: it says how far the records have come, and the gate closes
+// an hour only after the partitions' times have passed it. The newest record's time would not do, because one
+// host with a fast clock would close hours early. The oldest would let one slow clock hold them open.
+//
+// So the hosts vote. Each votes with the time of its last record, and the partition's time is the lower median
+// of the votes. All the hosts seen once share a single vote, so that made-up host names cannot outvote real
+// ones. A vote expires when its host falls silent while the others go on. That silence is measured in record
+// time, so a backlog gets the same times as it would have had live.
 package tally
 
 import (
@@ -15,18 +27,22 @@ import (
 )
 
 const (
-	// maxAhead is how far past the wall clock a record's time is believed, in seconds.
+	// maxAhead is how many seconds ahead of the wall clock a record's time may be and still be used.
 	maxAhead = 10 * 60
 	// earliestTime is the start of 1990. An earlier time is from a clock that was never set.
 	earliestTime = 631_152_000
-	// maxSegments and maxPieces force a commit, which bounds memory. A week of late hours fits.
-	maxSegments = 200
-	maxPieces   = 30_000
-	// maxPending gives each of a hundred hosts many rows at a time, in 100 KB.
+	// Reaching maxSegments or maxContainers forces a commit, which bounds memory. maxSegments leaves room for
+	// late records in every hour of a week.
+	maxSegments   = 200
+	maxContainers = 30_000
+	// maxPending is how many rows are added to the sets in one batch. That takes 100 KB, and gives each of a
+	// hundred hosts about twenty rows a batch.
 	maxPending = 2000
-	// maxStaleSegments keeps wild dates from making a file each.
+	// maxStaleSegments is how many hours older than reopen_window may have a segment in one commit. Without
+	// it, records with random dates would make a file each.
 	maxStaleSegments = 4
-	// maxPreviewed keeps made-up names from swelling a report until it loses its preview.
+	// maxPreviewed is the most hosts seen once that a report's preview holds. Without it, a flood of made-up
+	// names could make the report so large that it is sent without its preview.
 	maxPreviewed = 1000
 )
 
@@ -46,17 +62,17 @@ type Tally struct {
 	clock     clock
 	committed int64 // The partition's time at the last commit.
 
-	segments  []*segment
-	begun     time.Time // When the first of them was opened.
-	pending   []pendingRow
-	pieces    int // Of the rows that are not pending.
-	preview   map[hour.Hour]*stats.Sets
-	previewed int  // Strangers in the preview.
-	urgent    bool // A host has passed an hour's grace since the last report.
+	segments   []*segment
+	begun      time.Time // When the first of them was opened.
+	pending    []pendingRow
+	containers int // The size of the segments' sets, not counting the pending rows.
+	preview    map[hour.Hour]*stats.Sets
+	previewed  int  // How many hosts seen once have been offered to the preview.
+	urgent     bool // A host has passed an hour's grace since the last report.
 }
 
-// pendingRow waits to enter its set with many others. One at a time, between stretches of compression,
-// each would find its set gone from the processor's cache.
+// pendingRow is a row that is not yet in its set. Rows are added in batches because compression, which runs
+// between records, evicts the sets from the processor's cache.
 type pendingRow struct {
 	sets   *stats.Sets
 	series *stats.Series
@@ -93,16 +109,16 @@ func New(source *config.Source, time int64, whole bool) *Tally {
 type Place struct {
 	// Slot numbers the open segments from 0, in the order of their first messages.
 	Slot int
-	// Quarantine is why the message is not to land.
+	// Quarantine is the reason why the message goes to quarantine, or nil if it lands.
 	Quarantine error
 	// Prefix is how many bytes before the record are left out.
 	Prefix int
-	// LineBreaks says that the record has some, which must become spaces.
+	// LineBreaks says that the record contains line breaks, which the writer must replace with spaces.
 	LineBreaks bool
 }
 
 // Full reports that a commit must come before the next Add.
-func (t *Tally) Full() bool { return len(t.segments) >= maxSegments || t.pieces >= maxPieces }
+func (t *Tally) Full() bool { return len(t.segments) >= maxSegments || t.containers >= maxContainers }
 
 // Add accounts for one message. Sent is its Kafka timestamp.
 func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
@@ -129,14 +145,14 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 		if h.rawProcess != string(r.Process) {
 			h.rawProcess, h.process = string(r.Process), cleanName(r.Process)
 		}
-		t.pieces -= s.Sets.Pieces()
+		t.containers -= s.Sets.Pieces()
 		h.segment, h.series = s, s.Sets.Series(h.name, h.process)
-		t.pieces += s.Sets.Pieces()
+		t.containers += s.Sets.Pieces()
 	}
 	s := h.segment
 	t.pending = append(t.pending, pendingRow{s.Sets, h.series, row})
-	if n := len(t.pending); n == maxPending || t.pieces+2*n >= maxPieces { // A row may begin a minute and a block.
-		t.settle()
+	if n := len(t.pending); n == maxPending || t.containers+2*n >= maxContainers { // A row can add two containers.
+		t.addPending()
 	}
 	s.count(offset, now)
 	if row.Timed && in != h.passed {
@@ -145,11 +161,11 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 	return Place{Slot: s.slot, Prefix: len(value) - len(scan.TrimPrefix(value)), LineBreaks: r.LineBreaks}
 }
 
-func (t *Tally) settle() {
+func (t *Tally) addPending() {
 	for _, p := range t.pending {
-		t.pieces -= p.sets.Pieces()
+		t.containers -= p.sets.Pieces()
 		p.series.Add(p.row)
-		t.pieces += p.sets.Pieces()
+		t.containers += p.sets.Pieces()
 	}
 	clear(t.pending)
 	t.pending = t.pending[:0]
@@ -166,9 +182,11 @@ func (t *Tally) usable(r *scan.Record, now time.Time) bool {
 	return r.HasTime && r.Time.Second <= now.Unix()+maxAhead && (r.Time.Second >= earliestTime || t.reading.Rules == 0)
 }
 
-// secondFor places a message that has no time of its own.
+// secondFor chooses a time for a message that has no usable one. That is normally the partition's time. With
+// preferSent, it is the Kafka timestamp if that is within an hour of the partition's time. If the partition
+// has no time yet, it is the Kafka timestamp, or the wall clock if that is implausible too.
 func (t *Tally) secondFor(sent, now time.Time, preferSent bool) int64 {
-	second, partition := sent.Unix(), t.clock.roughly(now)
+	second, partition := sent.Unix(), t.clock.recentTime(now)
 	believable := second >= earliestTime && second <= now.Unix()+maxAhead
 	switch {
 	case believable && (partition == 0 || preferSent && max(second-partition, partition-second) <= 3600):
@@ -179,7 +197,8 @@ func (t *Tally) secondFor(sent, now time.Time, preferSent bool) int64 {
 	return partition
 }
 
-// segmentOf returns nil for a stale hour when there are enough of those.
+// segmentOf returns an hour's open segment, and opens one if need be. It returns nil if the hour is older than
+// reopen_window and maxStaleSegments such hours are already open.
 func (t *Tally) segmentOf(in hour.Hour, now time.Time) *segment {
 	staleOnes := 0
 	for _, s := range t.segments {
@@ -190,7 +209,7 @@ func (t *Tally) segmentOf(in hour.Hour, now time.Time) *segment {
 			staleOnes++
 		}
 	}
-	stale := !t.whole && in < hour.OfUnix(t.clock.roughly(now))-hour.In(t.source.Readiness.ReopenWindow)
+	stale := !t.whole && in < hour.OfUnix(t.clock.recentTime(now))-hour.In(t.source.Readiness.ReopenWindow)
 	if stale && staleOnes >= maxStaleSegments {
 		return nil
 	}

@@ -206,11 +206,11 @@ func TestTooManySegmentsForceACommit(t *testing.T) {
 
 func TestScatteredNumbersForceACommit(t *testing.T) {
 	p := settled(t)
-	for i := 0; !p.Full() && i < 2*maxPieces; i++ {
+	for i := 0; !p.Full() && i < 2*maxContainers; i++ {
 		p.send(record("x", i<<16, at("14:30:00")), p.now)
 	}
-	if got := p.Commit(p.now).Segments[0].Sets.Pieces(); got != maxPieces || p.Full() {
-		t.Errorf("committed %d pieces, want %d; full afterwards: %t", got, maxPieces, p.Full())
+	if got := p.Commit(p.now).Segments[0].Sets.Pieces(); got != maxContainers || p.Full() {
+		t.Errorf("committed %d containers, want %d; full afterwards: %t", got, maxContainers, p.Full())
 	}
 }
 

@@ -4,7 +4,8 @@ import (
 	"time"
 )
 
-// Account is the truth about the requests made in one hour, whenever they were delivered.
+// Account counts what really happened to the requests made in one hour, whenever they were delivered. Tests
+// compare hourgate's figures with it.
 type Account struct {
 	Hour time.Time // Its start, in UTC.
 

@@ -21,10 +21,10 @@ const (
 	NoTime     Kind = "no-time"     // A percentage have "-" for their time.
 	BadRequest Kind = "bad-request" // A percentage have the method <BADREQ>.
 	Late       Kind = "late"        // A percentage arrive after Delay.
-	Fall       Kind = "fall"        // A percentage of requests are not made, which leaves no hole.
+	Fall       Kind = "fall"        // A percentage of requests are not made, which leaves no gap.
 	Restart    Kind = "restart"     // At From, numbers begin again at 0 under a new process id.
 	Stall      Kind = "stall"       // Everything is held until the window ends.
-	Silence    Kind = "silence"     // No request is made; afterwards the numbers go on with no hole.
+	Silence    Kind = "silence"     // No request is made; afterwards the numbers go on with no gap.
 )
 
 // takesPercent has an entry for every kind.
@@ -42,7 +42,7 @@ const FaultHelp = `A fault is KIND[=PERCENT] and options, joined by commas: loss
   no-time=P%       records have "-" for their time
   bad-request=P%   records have the method <BADREQ>
   late=P%,delay=D  records arrive D late
-  fall=P%          traffic falls, with no hole in the numbers
+  fall=P%          traffic falls, with no gap in the numbers
   restart          numbers begin again at 0, under a new process id
   stall,for=D      records are held until the window ends
   silence          nothing is sent

@@ -27,7 +27,7 @@ type Plan struct {
 
 // Requests is how many records the plan gives when it has no faults.
 func (p Plan) Requests() int64 {
-	// The allowance keeps a rate such as 1/60 from gaining a record by rounding.
+	// Subtracting 1e-6 keeps a rate such as 1/60 from gaining a record through floating-point error.
 	return int64(math.Ceil(p.Duration.Seconds()*p.Rate - 1e-6))
 }
 

@@ -6,7 +6,7 @@ import "math/bits"
 // does not depend on the faults or on the order of delivery.
 type random uint64
 
-// purpose keeps apart the random numbers drawn for different ends.
+// purpose is mixed into the seed, so that each use of randomness has an independent sequence.
 type purpose uint64
 
 const (

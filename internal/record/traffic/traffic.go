@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Record is one delivered message, and the truth about it.
+// Record is one delivered message, with the facts from which it was generated.
 type Record struct {
 	Value     []byte    // One line with no line end, valid until the next record.
 	Delivered time.Time // Never earlier than the record before.
@@ -32,7 +32,7 @@ type Generator struct {
 	accounts []Account
 	next     int64 // The index of the next request to make.
 	requests int64
-	held     deliveries // Delayed records wait unwritten, so a long stall costs little memory.
+	held     deliveries // Delayed records are encoded only on delivery, so a long stall costs little memory.
 	last     Record
 	again    bool // last is to be delivered once more.
 	words    *vocabulary
@@ -165,7 +165,7 @@ func (g *Generator) request(index int64, now time.Time) (d delivery, sent bool) 
 	}
 	d.Process, d.Sequence = h.process, h.sequence
 	h.sequence++
-	if d.Malformed { // Nobody can read its other faults.
+	if d.Malformed { // A malformed record cannot be parsed, so its other faults do not count.
 		d.NoTime, d.BadRequest = false, false
 	}
 	account.enter(&d, lost)

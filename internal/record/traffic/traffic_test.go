@@ -179,12 +179,12 @@ func TestFaultsKeepToTheirWindowAndRate(t *testing.T) {
 		for _, record := range records {
 			ends[record.Host] = max(ends[record.Host], int64(record.Sequence)+1)
 		}
-		holes := -distinct
+		missing := -distinct
 		for _, end := range ends {
-			holes += end
+			missing += end
 		}
-		if holes != accounts[1].Lost {
-			t.Errorf("%s: %d numbers are missing, but %d are lost", fault, holes, accounts[1].Lost)
+		if missing != accounts[1].Lost {
+			t.Errorf("%s: %d numbers are missing, but %d are lost", fault, missing, accounts[1].Lost)
 		}
 	}
 }
