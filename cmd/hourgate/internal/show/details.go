@@ -20,14 +20,13 @@ const maxPartitions = 24
 
 var bases = map[event.Basis]string{
 	event.Complete:  "nothing was known to be missing when it closed",
-	event.Tolerance: "only tolerated holes remain",
-	event.Deadline:  "the wait for a host, a hole or a partition was given up",
+	event.Tolerance: "some records are missing, but no more than readiness.tolerance allows",
 }
 
 var causes = map[wire.CauseKind]string{
 	wire.Closed:      "the hour closed",
 	wire.LateRecords: "late records",
-	wire.Recount:     "later records told more of the hour",
+	wire.Recount:     "another hour's records revealed or filled a gap",
 	wire.Close:       "closed",
 	wire.Accept:      "accepted",
 	wire.Reject:      "rejected",
@@ -46,7 +45,7 @@ func Details(w io.Writer, s *report.Source, hosts int) {
 	warnings(w, s)
 }
 
-// Verdict prints what a revision came to, and each check that stands against it.
+// Verdict prints a revision's verdict, and each check that failed, warned or could not run.
 func Verdict(w io.Writer, m *wire.Manifest) {
 	state := string(m.Verdict())
 	if m.Verdict() == event.Pending {
@@ -116,7 +115,7 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 	}
 	Line(w, "  %s from %s in %s; %s missing, %s malformed, %s in quarantine.", words.Count(h.Records, "record"), words.Count(m.Stats.Hosts, "host"),
 		words.Count(int64(len(m.Files)), "file"), missing, words.Number(m.Stats.CountMalformed), words.Number(h.Quarantined))
-	Line(w, "  Basis %s: %s.", m.Basis, bases[m.Basis])
+	Line(w, "  Basis %s: %s.", m.Basis, basis(m))
 	if len(m.SilentHosts) > 0 {
 		Line(w, "  Silent hosts: %s. For one that is gone for good: hourgate retire %s HOST", silent(m), m.Source)
 	}
@@ -136,6 +135,31 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 	hostRows(w, h.Hosts, hosts)
 	revisions(w, h.Revisions)
 	attempts(w, h.Loads)
+}
+
+// basis says how the wait for an hour ended. A manifest does not keep how long the wait was.
+func basis(m *wire.Manifest) string {
+	if m.Basis != event.Deadline {
+		return bases[m.Basis]
+	}
+	if m.Closing != nil {
+		return "an operator closed it while it was still waiting"
+	}
+	var awaited []string
+	if n := int64(m.Findings.SilentCount); n == 1 && len(m.SilentHosts) == 1 {
+		awaited = append(awaited, "host "+words.Host(m.SilentHosts[0]))
+	} else if n > 0 {
+		awaited = append(awaited, words.Count(n, "silent host"))
+	}
+	if n := int64(len(m.Findings.Behind)); n == 1 {
+		awaited = append(awaited, "partition "+m.Findings.Behind[0].Label())
+	} else if n > 0 {
+		awaited = append(awaited, words.Count(n, "partition"))
+	}
+	if len(awaited) == 0 && m.Stats.CountMissing > 0 { // Otherwise they may be within the tolerance.
+		awaited = append(awaited, words.Count(m.Stats.CountMissing, "missing record"))
+	}
+	return fmt.Sprintf("stopped waiting for %s when readiness.max_wait ran out", cmp.Or(strings.Join(awaited, " and "), "more records"))
 }
 
 func silent(m *wire.Manifest) string {

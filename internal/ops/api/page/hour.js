@@ -6,11 +6,10 @@ export const ROWS = 10;
 
 const bases = {
   complete: 'Nothing was known to be missing when it closed.',
-  tolerance: 'Only tolerated holes remained when it closed.',
-  deadline: 'The wait for a host or a hole was given up.',
+  tolerance: 'Some records are missing, but no more than readiness.tolerance allows.',
 };
 const causes = {
-  closed: 'the hour closed', 'late-records': 'late records', recount: "another hour's records showed or filled a hole",
+  closed: 'the hour closed', 'late-records': 'late records', recount: "another hour's records revealed or filled a gap",
   accept: 'accepted', reject: 'rejected', recheck: 'rechecked',
 };
 const tones = { pass: 'good', succeeded: 'good', good: 'good', warn: 'warned', retrying: 'warned', fail: 'bad', error: 'bad', failed: 'bad', bad: 'bad' };
@@ -71,6 +70,19 @@ const runs = (h) => table('Loader runs', ['Loader', 'Result', '#Revision', '#Att
     [...(a.warnings ?? []).map((text) => `Warning: ${text}`), counts(a.counts), a.error, a.skipped, a.job_id && `Job ${a.job_id}`, a.log && `Log: ${a.log}`].filter(Boolean).join('\n'),
   ])));
 
+// basis says how the wait for an hour ended.
+function basis(m) {
+  if (m.basis !== 'deadline') return bases[m.basis];
+  if (m.closing) return 'An operator closed it while it was still waiting.';
+  const { silent_count: silent, behind = [] } = m.findings;
+  const awaited = [
+    silent === 1 && m.silent_hosts?.length === 1 ? `host ${host(m.silent_hosts[0])}` : silent > 0 && count(silent, 'silent host'),
+    behind.length === 1 ? `partition ${behind[0].topic}/${behind[0].partition}` : behind.length > 0 && count(behind.length, 'partition'),
+  ].filter(Boolean);
+  const otherwise = m.stats.count_missing > 0 ? count(m.stats.count_missing, 'missing record') : 'more records';
+  return `Stopped waiting for ${awaited.join(' and ') || otherwise} when readiness.max_wait ran out.`;
+}
+
 function ready(h) {
   const m = h.manifest;
   const command = (name, rest) => el('code', {}, `hourgate ${name} ${h.source} ${rest}`);
@@ -95,7 +107,7 @@ function ready(h) {
       r.revision, pill(r.verdict), instant(r.at), number(r.records), number(r.missing),
       [causes[r.cause.kind] ?? r.cause.kind, r.cause.by && ` by ${r.cause.by}: ${r.cause.reason}`],
     ])),
-    el('p', { class: 'quiet' }, `${bases[m.basis]} `, m.purged_at && `Retention purged its files at ${instant(m.purged_at)}. `, 'Folder: ', el('code', {}, m.path)),
+    el('p', { class: 'quiet' }, `${basis(m)} `, m.purged_at && `Retention purged its files at ${instant(m.purged_at)}. `, 'Folder: ', el('code', {}, m.path)),
   ];
 }
 
