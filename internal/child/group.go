@@ -7,12 +7,13 @@ import (
 	"syscall"
 )
 
-// The watchdog reads a pipe that only this process holds, which the kernel closes however we die.
-// A parent-death signal would reach the program but not its children, and only on Linux.
+// The watchdog is a shell that kills its process group when this process dies. It waits on a pipe that only
+// this process holds open, and the kernel closes that pipe however we die. A parent-death signal would not do:
+// it reaches the program but not its children, and exists only on Linux.
 const watchdogScript = `trap '' HUP INT TERM; read -r _; [ -z "$1" ] || rm -rf -- "$1"; kill -s KILL 0`
 
-// group is a process group led by a watchdog. Until close reaps the leader, no other process can
-// get its id, so kill never hits a stranger.
+// group is a process group led by a watchdog. Until close reaps the leader, no other process can get its id,
+// so kill never hits an unrelated process.
 type group struct {
 	watchdog *exec.Cmd
 	lifeline io.Closer

@@ -8,9 +8,10 @@ type Checks struct {
 	Incomplete  Threshold `yaml:"incomplete"`
 	BadRequests Threshold `yaml:"bad_requests"`
 	Duplicates  Threshold `yaml:"duplicates"`
-	// SilentHosts is of the usual traffic.
+	// SilentHosts limits the silent hosts' share of the usual traffic.
 	SilentHosts Threshold `yaml:"silent_hosts"`
-	// Outage is of the hour's length. It is off if one of the user's own checks has its name.
+	// Outage limits the share of the hour in which the whole source sent nothing. It is off if one of the
+	// user's own checks is named outage.
 	Outage Threshold `yaml:"outage"`
 	Drift  Drift     `yaml:"drift"`
 	// Own are the user's checks: every other key, in the file's order.
@@ -26,7 +27,7 @@ type Drift struct {
 	MinRecords int `yaml:"min_records"`
 }
 
-// Threshold holds percentages. A value above one warns or fails; nil never does.
+// Threshold holds the percentages above which a check warns or fails. A nil one is never exceeded.
 type Threshold struct {
 	// Off is set by writing false in place of the thresholds.
 	Off  bool     `yaml:"-"`

@@ -96,7 +96,7 @@ func (v *validator) table(at key, l *Loader) {
 	}
 }
 
-// takenNames says what has each name before any of the loader's own columns does.
+// takenNames returns the names that a loader's own columns cannot have, each with what already uses it.
 func takenNames(l *Loader) map[string]string {
 	taken := map[string]string{}
 	if l.Base != "" {

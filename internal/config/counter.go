@@ -20,7 +20,7 @@ type Counter struct {
 	HostLabel string `yaml:"host_label"`
 	// MinRecords is the smallest count worth comparing with.
 	MinRecords int `yaml:"min_records"`
-	// Delay is how long after the hour's end the last scrape of it is sure to be stored.
+	// Delay is how long to wait after the hour's end, so that Prometheus has stored the hour's last scrape.
 	Delay             time.Duration `yaml:"delay"`
 	AuthorizationFile string        `yaml:"authorization_file"`
 	CAFile            string        `yaml:"ca_file"`
@@ -31,7 +31,7 @@ func DefaultCounter() Counter {
 	return Counter{Warn: new(2.0), Fail: new(5.0), HostLabel: "host", MinRecords: 1000, Delay: time.Minute}
 }
 
-// Credentials reads the files of a check that has a Counter as they are now.
+// Credentials reads the check's authorization and CA files afresh. The check must have a Counter.
 func (c *OwnCheck) Credentials() (Credentials, error) {
 	return readCredentials("check "+c.Name, "", c.AuthorizationFile, c.CAFile)
 }

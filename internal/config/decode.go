@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// maxValues bounds what aliases can expand to, and ends a merge that includes itself.
+// maxValues limits how many values YAML aliases can expand to. It also stops a merge that includes itself.
 const maxValues = 100_000
 
 // key is a place in the document, such as sources[0].readiness.grace.
@@ -20,15 +20,15 @@ type key string
 func (k key) child(name string) key { return key(strings.TrimPrefix(string(k)+"."+name, ".")) }
 func (k key) item(index int) key    { return key(fmt.Sprintf("%s[%d]", k, index)) }
 
-// defaulted is an item of a list that does not start from zero.
+// defaulted is a list item that has default values, which are set before its keys are decoded.
 type defaulted interface{ setDefaults() }
 
 func (s *Source) setDefaults() { *s = DefaultSource("") }
 func (l *Loader) setDefaults() { *l = DefaultLoader("", "") }
 
-// decoder lays a document over values that hold their defaults. It follows the types' yaml tags, so
-// a new field needs no code here. A struct with a field named Off may be written as false, and a field
-// with a null tag as null.
+// decoder writes a document's values into a struct that already holds the defaults. It follows the yaml tags,
+// so a new field needs no code here. A struct that has a field named Off may be written as false. A field that
+// has a null tag may be written as null.
 type decoder struct {
 	lines  map[key]int
 	values int
@@ -101,7 +101,8 @@ func (d *decoder) decodeStruct(n *yaml.Node, into reflect.Value, at key) error {
 		if !ok {
 			return errorAt(name, "unknown key %.80q%s", name.Value, suggest(name.Value, slices.Sorted(maps.Keys(fields))))
 		}
-		// An empty value is null too, but is more likely a slip, which would turn a check off.
+		// YAML reads an empty value as null too. Only an explicit null is accepted, because an empty value is
+		// probably a mistake, and would turn a check off.
 		if nullable[name.Value] && isNull(value) && value.Value != "" {
 			field.SetZero()
 			return nil
@@ -219,5 +220,5 @@ func mismatch(n *yaml.Node, at key, want string) error {
 	return errorAt(n, "%s must be %s, not %s", printable(at), want, got)
 }
 
-// printable keeps an error on one line: the keys of a map are the user's.
+// printable escapes a key, so that an error stays on one line even if the user's key has a line break.
 func printable(k key) string { return strings.Trim(fmt.Sprintf("%q", k), `"`) }

@@ -16,7 +16,8 @@ var (
 	authorization    = regexp.MustCompile(`^(?i:authorization: *)?([\w-]+ [ -~]+)$`)
 )
 
-// endpoint checks the address of a server that hourgate calls. It opens no file, and quotes no URL: it may hold a token.
+// endpoint checks the address of a server that hourgate calls. It opens no file. Its errors never quote the
+// URL, which may hold a token.
 func (v *validator) endpoint(at key, urlKey, address, authorizationFile, caFile string) {
 	v.fileName(at.child("authorization_file"), authorizationFile)
 	v.fileName(at.child("ca_file"), caFile)

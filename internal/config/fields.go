@@ -7,7 +7,8 @@ import (
 	_ "time/tzdata" // A container may have no zone files.
 )
 
-// Fields says where a record keeps what hourgate needs. An empty one means that the records have none.
+// Fields names the keys of a record that hourgate reads. An empty name means that the records have no such
+// key.
 type Fields struct {
 	Time     string `yaml:"time" json:"time"`
 	Host     string `yaml:"host" json:"host" null:"none"`
@@ -43,8 +44,8 @@ func (f Format) Zone() *time.Location {
 	return zone
 }
 
-// Continues returns an error, which names the key, unless records that are read by f can be added to
-// those of a source that began with first.
+// Continues checks that a source that began with the format first can go on with f. Its error names the key
+// that must not change.
 func (f Format) Continues(first Format) error {
 	for _, c := range []struct {
 		key, was, is string
@@ -81,7 +82,8 @@ func (v *validator) format(at key, s *Source) {
 			"must be a key, or keys joined by dots, not %.80q", path)
 	}
 	_, err := time.LoadLocation(s.TimeZone)
-	// Local would differ between machines. An abbreviation such as EST knows no summer time.
+	// The zone "Local" would differ between machines, and an abbreviation such as EST ignores daylight saving
+	// time.
 	v.require(err == nil && regionalZone.MatchString(s.TimeZone), at.child("time_zone"),
 		"must be UTC, or a zone of the tz database with a slash in its name, such as America/New_York or Etc/GMT+5, not %.80q", s.TimeZone)
 }

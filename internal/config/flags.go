@@ -13,8 +13,8 @@ func (f Flags) Roles() map[string]string {
 	return roles
 }
 
-// KeepRoles refuses a flag that was raised in another role. The hours that already have it would
-// seem to say what they do not.
+// KeepRoles refuses a configuration that gives a flag's name a new role, such as good in place of checked. The
+// hours that already have that file would otherwise seem to have a verdict that they never got.
 func (f Flags) KeepRoles(raised map[string]string) error {
 	for role, names := range each[[]string](f) {
 		for _, name := range names {

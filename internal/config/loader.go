@@ -34,8 +34,9 @@ type Loader struct {
 	After []string `yaml:"after"`
 	// Command is the job itself for the type command. For the others it is the client that submits the job.
 	Command []string `yaml:"command"`
-	// Output is an hour's folder under the storage root. The job writes to ${output}, which is moved
-	// there when it succeeds. Without it the job places its own output, and nothing fences that.
+	// Output is an hour's folder under the storage root. The job writes to ${output}, which is moved there
+	// when the job succeeds. Without Output the job writes wherever it likes, and hourgate cannot stop the job
+	// of an instance that has been replaced from writing there too.
 	Output string `yaml:"output"`
 	// Env grants the job variables: NAME passes on the daemon's, and NAME=VALUE sets one.
 	Env []string `yaml:"env"`
@@ -44,7 +45,8 @@ type Loader struct {
 	Base    string   `yaml:"base"`
 	Columns []Column `yaml:"columns"`
 
-	// Properties are laid over ConfigFiles. Configure, and then ConfigClass, finish them.
+	// A job's properties are read from ConfigFiles, and then overridden by Properties. Configure, and after it
+	// ConfigClass, may change the result.
 	ConfigFiles []string          `yaml:"config_files"`
 	Properties  map[string]string `yaml:"properties"`
 	Configure   []string          `yaml:"configure"`
@@ -160,7 +162,8 @@ func (v *validator) after(at key, c *Config, l *Loader) {
 	}
 }
 
-// outputs requires a folder of its own for each loader's every hour, since publishing replaces it whole.
+// outputs checks that each loader writes each hour to a folder of its own, since publishing replaces the whole
+// folder.
 func (v *validator) outputs(c *Config) {
 	type folder struct{ pattern, owner string }
 	var taken []folder

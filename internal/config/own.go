@@ -19,14 +19,15 @@ const maxOwnChecks = 50
 // fixedChecks appear in reports, and have no settings.
 var fixedChecks = []string{"coverage", "importer", "limits", "operator"}
 
-// OwnCheck is a query, a command or a Counter. Of the first two, no rows or no output is a pass.
+// OwnCheck is a check that the user defines: a query, a command or a Counter. A query passes if it returns no
+// rows, and a command if it succeeds and prints nothing.
 type OwnCheck struct {
 	Name    string   `yaml:"-"`
 	SQL     string   `yaml:"sql"`
 	Command []string `yaml:"command"`
 	// Timeout is for one attempt (default 1m, or 10m for a command). The hour has no verdict meanwhile.
 	Timeout time.Duration `yaml:"timeout"`
-	// Retries is how many attempts may follow one that erred.
+	// Retries is how many more attempts are made when the check cannot run. A failed check is not retried.
 	Retries int `yaml:"retries"`
 	// Counter is zero for the other kinds.
 	Counter `yaml:",inline"`
@@ -47,7 +48,8 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 		switch {
 		case slices.ContainsFunc(tunable, func(t string) bool {
 			most := 2
-			if t == "outage" || t == "empty" { // Users may have named checks like these before they could be set.
+			// Earlier releases had no such settings, so a user's own check may have one of these names.
+			if t == "outage" || t == "empty" {
 				most = 1
 			}
 			return levenshtein.ComputeDistance(strings.ToLower(name.Value), t) <= most
@@ -78,8 +80,8 @@ func (d *decoder) decodeOwnCheck(name, value *yaml.Node, into *Checks, at key, t
 	return err
 }
 
-// replacesOutage turns the built-in check off if the user has a check of that name, as
-// configurations could before there was one.
+// replacesOutage turns the built-in outage check off if the user has defined a check of that name.
+// Configurations that are older than the built-in check may have one.
 func (d *decoder) replacesOutage(name, value *yaml.Node, checks *Checks, at key) bool {
 	value, err := d.resolve(value)
 	if name.Value != "outage" || err != nil || value.Kind != yaml.MappingNode {
@@ -108,8 +110,8 @@ func (v *validator) ownCheck(at key, c OwnCheck) {
 	within(v, at.child("retries"), c.Retries, 0, 10)
 }
 
-// adaptOutage lowers the default limit where a silence says less: of a source whose numbers cannot
-// prove it harmless, and of one whose hours may be empty.
+// adaptOutage relaxes the outage check's default for two kinds of source: one without sequence numbers, which
+// cannot prove that a silence lost nothing, and one whose hours may be empty.
 func (d *decoder) adaptOutage(at key, s *Source) {
 	switch _, given := d.lines[at.child("checks.outage.fail")]; {
 	case given:

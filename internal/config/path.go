@@ -10,7 +10,7 @@ import (
 
 const maxPathLength = 512
 
-// timeVariables gives each variable's shape.
+// timeVariables gives each variable's shape: the pattern of digits that it expands to.
 var timeVariables = map[string]string{
 	"${YEAR}": "****", "${MONTH}": "**", "${DAY}": "**", "${HOUR}": "**",
 	"${year}": "****", "${month}": "*?", "${day}": "*?", "${hour}": "*?",
@@ -22,7 +22,7 @@ var (
 	runTogether = regexp.MustCompile(`\$\{(month|day|hour)\}(\d|\$\{[^}]*\})*\$\{(month|day|hour)\}`)
 )
 
-// path requires a folder of its own for every hour of every source.
+// path checks that every hour of every source gets a folder of its own.
 func (v *validator) path(at key, s *Source, others []Source) {
 	v.hourFolder(at, s.ownPath(), s.Path, "_hourgate", "quarantine", "stats", "refined")
 	for i := 0; i < len(others) && v.first == nil; i++ {

@@ -16,7 +16,7 @@ const (
 type Source struct {
 	Name   string   `yaml:"name"`
 	Topics []string `yaml:"topics"`
-	// Start applies only while the source has no position.
+	// Start says where in Kafka a new source begins. It is ignored once the source has stored offsets.
 	Start  string `yaml:"start"`
 	Fields Fields `yaml:"fields"`
 	// TimeZone is that of the times that name none.
@@ -46,22 +46,25 @@ type Flags struct {
 
 // Readiness decides when an hour closes.
 type Readiness struct {
-	// Grace is how far past an hour's end the source must be. It covers ordinary disorder.
+	// Grace is how far past an hour's end the source's time must be before the hour closes. It allows for
+	// records that arrive slightly out of order.
 	Grace time.Duration `yaml:"grace"`
 	// IdleAfter is how long a partition must be without records to stop holding hours open.
 	IdleAfter time.Duration `yaml:"idle_after"`
-	// MaxWait is how long a silent host or a hole may hold an hour open. Raising it delays every
+	// MaxWait is how long a silent host or a gap may hold an hour open. Raising it delays every
 	// loader; lowering it turns late records into revisions.
 	MaxWait time.Duration `yaml:"max_wait"`
 	// Tolerance is the percentage of an hour's records that may be missing without a wait.
 	Tolerance float64 `yaml:"tolerance"`
-	// ReviseAfter gathers late records into one revision. It doubles with each revision of a good hour.
+	// ReviseAfter is how long late records wait, so that those that arrive together make one revision. The
+	// wait doubles with each revision of a good hour.
 	ReviseAfter time.Duration `yaml:"revise_after"`
 	// ReopenWindow is how far behind the latest ready hour a record may be and still land.
 	ReopenWindow time.Duration `yaml:"reopen_window"`
 }
 
-// Commit bounds the work that a crash repeats. Lower values make more, smaller files.
+// Commit says when a consumer commits. Lower values mean less to read again after a crash, but more and
+// smaller files.
 type Commit struct {
 	// Size is the compressed size of a partition's open segments that triggers a commit.
 	Size Bytes `yaml:"size"`

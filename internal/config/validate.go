@@ -33,7 +33,7 @@ type problem struct {
 	message string
 }
 
-// validator keeps the first problem.
+// validator runs the checks on a configuration, and remembers only the first problem.
 type validator struct{ first *problem }
 
 func (v *validator) require(ok bool, at key, format string, args ...any) {
@@ -162,7 +162,7 @@ func within[T cmp.Ordered](v *validator, at key, value, least, most T) {
 	v.require(value >= least && value <= most, at, "must be from %s to %s, not %s", spell(least), spell(most), spell(value))
 }
 
-// spell writes a value as the file would: 7d and 1h, not 168h0m0s and 1h0m0s.
+// spell formats a value as a user would write it: 7d and 1h, not 168h0m0s and 1h0m0s.
 func spell(value any) string {
 	if d, ok := value.(time.Duration); ok && d > 0 {
 		switch {

@@ -21,13 +21,14 @@ const (
 
 // Webhook is a receiver of events.
 type Webhook struct {
-	// Name is part of the group that keeps its place, so a new name starts again.
+	// Name is part of the name of the consumer group that stores the webhook's offset. A renamed webhook
+	// therefore starts afresh.
 	Name    string   `yaml:"name"`
 	URL     string   `yaml:"url"`
 	Types   []string `yaml:"types"`
 	Sources []string `yaml:"sources"`
-	// Since passes over the events written before that hour began. It is a date, not "latest", so that
-	// a webhook that loses its place repeats events and misses none.
+	// Since skips the events written before that hour began. It is a date and not "latest", so that a webhook
+	// that loses its offset repeats events instead of missing some.
 	Since string `yaml:"since"`
 	// Timeout is for one attempt (default 30s).
 	Timeout           time.Duration `yaml:"timeout"`

@@ -45,10 +45,11 @@ func (f Filter) Passes(e event.Event) bool {
 	return (len(f.sources) == 0 || slices.Contains(f.sources, e.Data.Source)) && (len(f.types) == 0 || slices.Contains(f.types, e.Type))
 }
 
-// An id goes into a header, where anything else would fail for ever.
+// An event's id is sent in an HTTP header. With any other character, every attempt to deliver it would fail.
 var usableID = regexp.MustCompile(`^[!-~]+$`)
 
-// Decode reads a record of the events topic. Its error quotes nothing: a stray record may be a request's.
+// Decode reads a record of the events topic. Its error never quotes the record, which could be a web request
+// that was sent to the wrong topic.
 func Decode(value []byte) (event.Event, error) {
 	var e event.Event
 	if json.Unmarshal(value, &e) != nil || !usableID.MatchString(e.ID) || !strings.HasPrefix(string(e.Type), typePrefix) {

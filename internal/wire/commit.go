@@ -7,7 +7,8 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// Message is one entry of a commits topic. Only Notice goes with another part.
+// Message is one record of a commits topic. It has one of the fields below, except that Notice may accompany
+// another.
 type Message struct {
 	V1
 	Commit  *Commit  `json:"commit,omitempty"`
@@ -22,7 +23,7 @@ type Message struct {
 // every topic that any instance lists.
 type Listing struct {
 	Topics []string `json:"topics"`
-	// Every is how often the instance says so.
+	// Every is the interval at which the instance repeats its listing.
 	Every time.Duration `json:"every_ns"`
 }
 
@@ -37,21 +38,23 @@ type Progress struct {
 	FirstTime int64 `json:"first_time"`
 	// Earliest is the earliest time among the very first of those records, or 0.
 	Earliest int64 `json:"earliest,omitempty"`
-	// Furthest is the latest time that it has had since the commit before, or 0.
+	// Furthest is the highest that Time has been since the previous commit, or 0. Time can move back.
 	Furthest int64 `json:"furthest,omitempty"`
-	// Lead is how far the later half of its hosts have come. Claimed is the time if its last record,
-	// which no other bears out yet, is believed. Either is 0 or Time where it adds nothing.
+	// Lead is the time that the faster half of the partition's hosts have reached. Claimed is what Time would
+	// be if the latest record were trusted before a second one confirms it. Each is 0 or equal to Time when it
+	// has nothing to add.
 	Lead    int64     `json:"lead,omitempty"`
 	Claimed int64     `json:"claimed,omitempty"`
 	At      time.Time `json:"at"`
 }
 
-// Commit says that the offsets [From, To) are in these segments, or, with a Break, in none.
+// Commit says that the records at the offsets [From, To) are stored in Segments. If Break is set, the
+// partition jumped from From to To instead, and there are no segments.
 type Commit struct {
 	Progress
 	To       Position  `json:"to"`
 	Segments []Segment `json:"segments,omitempty"`
-	// Break says in words why the partition goes on at To.
+	// Break is the reason for the jump, as a sentence for operators.
 	Break string `json:"break,omitempty"`
 }
 
@@ -67,8 +70,8 @@ type Segment struct {
 	Malformed int64 `json:"malformed,omitempty"`
 }
 
-// Report describes the offsets [From, Next), which are read but not committed. That is a fact about
-// the log whoever states it, so reports need no transaction.
+// Report describes the offsets [From, Next), which are read but not committed. What it says of the partition
+// is true even if the sender no longer owns it, so reports are written without a transaction.
 type Report struct {
 	Progress
 	// Next is the first offset not read, and End the log's end.
@@ -80,9 +83,10 @@ type Report struct {
 	Uncommitted map[hour.Hour]int64 `json:"uncommitted,omitempty"`
 	// Hints says what all the partition's recent messages lacked, and which setting would mend that.
 	Hints []string `json:"hints,omitempty"`
-	// Preview holds each host's records from the start of an hour to its first one past the grace,
-	// as far as no earlier report did. They show that the host has left the hour before, and
-	// whether numbers are missing at the edge, without waiting for the next commit.
+	// Preview holds each host's sequence numbers from the start of an hour up to its first record after the
+	// grace period, except those that an earlier report held. From them the gate can tell, without waiting for
+	// the next commit, that the host has finished the previous hour, and whether numbers are missing at the
+	// boundary.
 	Preview map[hour.Hour]*stats.Sets `json:"preview,omitempty"`
 }
 

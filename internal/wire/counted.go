@@ -6,9 +6,10 @@ import "time"
 // revisions are judged by the same answer, even once Prometheus has forgotten it.
 type Counted struct {
 	V1
-	// Question is a digest of the server's address, the query and the host label.
+	// Question is a digest of the server's address, the query and the host label. It shows whether the stored
+	// answer still fits the configuration.
 	Question string    `json:"question"`
 	AskedAt  time.Time `json:"asked_at"`
-	// Hosts is by the value of the host label. Series without it are under "".
+	// Hosts maps each value of the host label to its count. Series without the label are under "".
 	Hosts map[string]float64 `json:"hosts"`
 }

@@ -14,7 +14,7 @@ type Gaps struct {
 	Gaps  []Gap `json:"gaps"`
 }
 
-// Gap is consecutive numbers of one run that were seen in no hour.
+// Gap is a range of sequence numbers that a host skipped: no hour has a record with them.
 type Gap struct {
 	Host    string `json:"host"`
 	Process string `json:"process,omitempty"`

@@ -37,7 +37,7 @@ type Manifest struct {
 	SilentHosts []string      `json:"silent_hosts"`
 	// Accepted holds, by check, the value that an operator accepted. Later revisions pass unless it grows.
 	Accepted map[string]float64 `json:"accepted,omitempty"`
-	// Ruling is the accept or reject that still stands.
+	// Ruling is the operator's accept or reject command that is still in force, if any.
 	Ruling *Cause `json:"ruling,omitempty"`
 	// Closing is the close command that ended the wait for the hour, if one did.
 	Closing *Cause `json:"closing,omitempty"`
@@ -78,15 +78,15 @@ type Findings struct {
 	Behind []Behind `json:"behind,omitempty"`
 	// Elsewhere counts the rows whose numbers belong in this hour, but which landed in another.
 	Elsewhere int64 `json:"elsewhere,omitempty"`
-	// Nameless counts the numbered rows that name no host. SeveralSenders says that more than one
-	// counter numbered them, so that their gaps mean nothing.
+	// Nameless counts the numbered rows that have no host name. SeveralSenders says that their numbers come
+	// from more than one counter, so gaps among them do not show loss.
 	Nameless       int64 `json:"nameless,omitempty"`
 	SeveralSenders bool  `json:"several_senders,omitempty"`
 	// Outage is nil if too few records have a time, and any number that they should have, to measure it.
 	Outage *Outage `json:"outage,omitempty"`
-	// Losers are the hosts that miss the most, the worst first.
+	// Losers are the hosts with the most missing records, the worst first.
 	Losers []HostCount `json:"losers,omitempty"`
-	// SilentCount is how many hosts are silent; SilentHosts names only so many. SilentPercent is
+	// SilentCount is how many hosts are silent, which may be more than SilentHosts lists. SilentPercent is
 	// their share of the usual traffic.
 	SilentCount   int     `json:"silent_count"`
 	SilentPercent float64 `json:"silent_percent"`
@@ -118,7 +118,8 @@ type Outage struct {
 	To      time.Time `json:"to,omitzero"`
 	// RateBefore is the records a second that came before an outage that lasts to the end of the hour, or 0.
 	RateBefore float64 `json:"rate_before,omitempty"`
-	// Silences is every one of a minute or more, in seconds from the hour's start. Next week expects them.
+	// Silences holds the start and end of each silence of a minute or more, in seconds from the hour's start.
+	// The same silences a week later count as usual, and not as an outage.
 	Silences [][2]int64 `json:"silences,omitempty"`
 }
 
@@ -149,7 +150,8 @@ type Cause struct {
 // CauseKind is what led to a revision.
 type CauseKind string
 
-// The first revision is Closed. Recount is a hole that opened or filled in another hour's records.
+// Closed is the cause of an hour's first revision. Recount means that records of another hour revealed or
+// filled a gap in this one.
 const (
 	Closed      CauseKind = "closed"
 	LateRecords CauseKind = "late-records"

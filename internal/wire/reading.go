@@ -2,7 +2,8 @@ package wire
 
 import "github.com/hourgate/hourgate/internal/config"
 
-// Rules is how records are read now. By rules 0, a time before 1990 was believed. See also scan.WideRules.
+// Rules is the current version of the rules for parsing records. Each file stores the version that it was
+// written under. Version 0 accepted times before 1990; scan.WideRules says what version 2 changed.
 const Rules = 2
 
 // Reading says how a file's records were read, so that they can be counted again in the same way.

@@ -35,7 +35,8 @@ type LoadState string
 const (
 	LoadRunning   LoadState = "running"
 	LoadSucceeded LoadState = "succeeded"
-	// LoadFailed in a receipt means that the retries are used up. Until then it is LoadRetrying.
+	// LoadFailed, as the state of a receipt, means that no retries are left. Until then the receipt is
+	// LoadRetrying.
 	LoadFailed   LoadState = "failed"
 	LoadRetrying LoadState = "retrying"
 	// LoadSkipped means that the configure program chose to run no job.
@@ -92,7 +93,7 @@ func (r *Receipt) Last() *Attempt {
 	return &r.Attempts[len(r.Attempts)-1]
 }
 
-// Warnings returns those of the load that stands, if one does. The receipt may be nil.
+// Warnings returns the last attempt's warnings if the load has succeeded. The receipt may be nil.
 func (r *Receipt) Warnings() []string {
 	if last := r.Last(); last != nil && r.State == LoadSucceeded {
 		return last.Warnings

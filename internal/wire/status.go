@@ -6,8 +6,8 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 )
 
-// Status is what the gate knows that no manifest says. It is rewritten at least every
-// StatusHeartbeat, so an older one means that no gate is at work.
+// Status is the gate's live state: the open hours, the partitions and any problems. The gate rewrites it at
+// least every StatusHeartbeat, so an older one means that no gate is running.
 type Status struct {
 	V1
 	Source    string    `json:"source"`
@@ -23,7 +23,7 @@ type Status struct {
 	TooLate int64 `json:"too_late,omitempty"`
 	// Outcomes are those of the last few operator commands.
 	Outcomes []Outcome `json:"outcomes"`
-	// Notices are the last week's accidents that needed no operator.
+	// Notices are the last week's incidents that hourgate recovered from without an operator.
 	Notices []Notice `json:"notices"`
 	// Problems need an operator.
 	Problems []string `json:"problems"`
@@ -59,7 +59,7 @@ type OpenHour struct {
 	Hour hour.Hour `json:"hour"`
 	// Records are those committed so far.
 	Records int64 `json:"records"`
-	// WaitsFor has one sentence a cause.
+	// WaitsFor has one sentence for each thing that holds the hour open.
 	WaitsFor []string `json:"waits_for"`
 }
 

@@ -18,8 +18,8 @@ func AddRow(t *event.Stats, r stats.Row) {
 	t.CountUnique += r.CountUnique
 }
 
-// WithoutNumbers returns a row of a source that is not numbered. The classic formulas would call each of
-// its records a duplicate, and lost.
+// WithoutNumbers adapts a row for a source that has no sequence numbers. It clears the figures that need them,
+// since the classic formulas would count every record as both a duplicate and lost.
 func WithoutNumbers(r stats.Row) stats.Row {
 	return stats.Row{
 		Host: r.Host, Process: r.Process, CountActual: r.CountActual, CountUnique: r.CountActual, CountNullSequence: r.CountActual,

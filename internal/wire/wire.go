@@ -1,4 +1,5 @@
-// Package wire holds the versioned formats in which the roles meet, in Kafka and in storage.
+// Package wire defines the versioned documents that the consumer, the gate and the loaders exchange through
+// Kafka and storage.
 package wire
 
 import (
@@ -46,7 +47,7 @@ func (*version[Latest]) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Marshal spells a document that people may read too.
+// Marshal encodes a document as indented JSON, since people may read it too.
 func Marshal(document any) []byte {
 	data, err := json.MarshalIndent(document, "", " ")
 	if err != nil {

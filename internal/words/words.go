@@ -1,4 +1,4 @@
-// Package words spells numbers, times and hosts for the messages that people read.
+// Package words formats numbers, times and host names for messages that people read.
 package words
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// Number has a comma between thousands.
+// Number formats n with a comma between thousands.
 func Number(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for at := len(digits) - 3; at > 0 && digits[at-1] != '-'; at -= 3 {
@@ -19,7 +19,7 @@ func Number(n int64) string {
 	return digits
 }
 
-// Count is a number and a noun whose plural ends in s.
+// Count formats a number with its noun, such as "1 record" or "2 records". The plural must end in s.
 func Count(n int64, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -27,7 +27,8 @@ func Count(n int64, noun string) string {
 	return Number(n) + " " + noun
 }
 
-// Percent has two decimals at most, or two digits of a value that would round to nothing.
+// Percent formats a percentage with at most two decimals. A value that would round to 0 gets two significant
+// digits instead.
 func Percent(value float64) string {
 	scale := 100.0
 	for size := math.Abs(value); size > 0 && size*scale < 10 && scale < 1e8; {
@@ -36,7 +37,7 @@ func Percent(value float64) string {
 	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64) + "%"
 }
 
-// Second spells a Unix second in UTC.
+// Second formats a Unix second as RFC 3339, in UTC.
 func Second(second int64) string { return time.Unix(second, 0).UTC().Format(time.RFC3339) }
 
 // Host quotes a name unless it is plain. Names come from records, and may hold anything.

@@ -87,7 +87,7 @@ func eachOffsetsFile(history store.Store, run string, use func(name string, keys
 	if err != nil {
 		return fmt.Errorf("list Camus's run %s: %w", history.URL(run), err)
 	}
-	// Without it, idle partitions would look as if they had never been read.
+	// Without offsets-previous, idle partitions would look as if they had never been read.
 	if !slices.ContainsFunc(entries, func(e fs.FileInfo) bool { return e.Name() == previousFile }) {
 		return fmt.Errorf("%s is missing, though Camus writes it in every run", history.URL(path.Join(run, previousFile)))
 	}

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Key is where Camus stood in one partition.
+// Key is Camus's record of how far it had read one partition.
 type Key struct {
 	Topic     string
 	Partition int32
@@ -19,7 +19,7 @@ type Key struct {
 // Kafka allowed 255 characters until 0.10.
 var topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,255}$`)
 
-// decodeKey reads an EtlKey, but for the map of properties at its end.
+// decodeKey reads Camus's EtlKey. It ignores the map of properties at the end.
 func decodeKey(data []byte) (Key, error) {
 	c := cursor{rest: data}
 	var key Key

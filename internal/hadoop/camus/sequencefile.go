@@ -14,8 +14,8 @@ const (
 	markerSize = 16
 	syncEscape = -1 // In place of a record's length: the marker follows.
 
-	// A value is nothing, compressed, which takes gzip 20 bytes. The limit is below the size of any
-	// record, so that a corrupt length cannot pass the next record off as a value.
+	// Camus's values are empty, and an empty value takes 20 bytes in gzip. The limit is below the size of any
+	// record, so that a corrupt length cannot make the next record pass for a value.
 	maxValueBytes = 40
 )
 

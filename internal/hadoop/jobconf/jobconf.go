@@ -19,8 +19,8 @@ import (
 // MaxFileSize is twenty times Hadoop's own defaults.
 const MaxFileSize = 4 << 20
 
-// Read takes a file whose name ends in .xml for Hadoop's XML, and any other for properties. A ${name}
-// stays as it is.
+// Read parses a file as Hadoop's XML if its name ends in .xml, and otherwise as Java properties. It does not
+// expand ${name}.
 func Read(name string) (map[string]string, error) {
 	file, err := os.Open(name)
 	if err != nil {
@@ -76,7 +76,7 @@ func parseXML(data []byte) (map[string]string, error) {
 	if err := decoder.Decode(&document); err != nil {
 		return nil, fmt.Errorf("not Hadoop's XML: %w", err)
 	}
-	if len(document.Others) > 0 { // Passing over an include would drop its properties in silence.
+	if len(document.Others) > 0 { // Ignoring an include would silently drop its properties.
 		return nil, fmt.Errorf("<%s> is not read, only <property>; copy the properties that it stands for into this file", document.Others[0].XMLName.Local)
 	}
 	found := map[string]string{}

@@ -36,7 +36,8 @@ func Config() (*config.Config, error) {
 func Keytab(conf *config.Config, file, principal, setting string) (*keytab.Keytab, string, error) {
 	keys, err := os.ReadFile(file)
 	if err != nil {
-		return nil, "", fmt.Errorf("%w: %s", ErrUnreadable, err.Error()) // Wrapped, it would pass for an absent file in HDFS.
+		// Not wrapped, or callers would take it for a file missing in HDFS.
+		return nil, "", fmt.Errorf("%w: %s", ErrUnreadable, err.Error())
 	}
 	table := keytab.New()
 	if table.Unmarshal(keys) != nil || len(table.Entries) == 0 { // The library's error quotes the keys.

@@ -19,7 +19,7 @@ const confDirVariable = "HADOOP_CONF_DIR"
 // site holds the properties of core-site.xml and hdfs-site.xml.
 type site map[string]string
 
-// readSite passes over a missing file only if the user did not name it.
+// readSite reads the two files. A missing one is an error only if the user named it.
 func readSite(coreFile, hdfsFile string) (site, error) {
 	dir := cmp.Or(os.Getenv(confDirVariable), "/etc/hadoop/conf")
 	s := site{}
@@ -35,7 +35,7 @@ func readSite(coreFile, hdfsFile string) (site, error) {
 	return s, nil
 }
 
-// qualify puts a path that names no file system, or no namenode, on the default one.
+// qualify completes a path that has no scheme or no namenode, using the default file system.
 func (s site) qualify(path string) (string, error) {
 	if rest, ok := strings.CutPrefix(path, "hdfs:///"); ok {
 		if !strings.HasPrefix(s.defaultFS(), "hdfs://") {
@@ -60,7 +60,7 @@ func (s site) defaultFS() string {
 	return cmp.Or(s["fs.defaultFS"], s["fs.default.name"])
 }
 
-// open makes nothing under the root.
+// open opens the storage at root, without creating anything in it.
 func (s site) open(root string) (store.Store, error) {
 	return store.OpenToRead(root, store.WithHadoopConf(s))
 }

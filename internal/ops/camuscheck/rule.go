@@ -27,7 +27,8 @@ type Topic struct {
 	After  time.Time `json:"after,omitzero"`
 	Hours  []Hour    `json:"hours"`
 	Error  string    `json:"error,omitempty"`
-	// Silent is filled only if there are Hours, which the rule flags without regard to these.
+	// Silent is the partitions that delivered nothing. The rule flags Hours without waiting for them, so they
+	// are listed only if there are Hours.
 	Silent []Partition `json:"silent_partitions,omitempty"`
 }
 

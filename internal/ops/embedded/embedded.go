@@ -46,7 +46,8 @@ func (b *Broker) Close() {
 	_ = os.RemoveAll(b.dir)
 }
 
-// RequireUnused refuses a storage root that holds an earlier run, whose offsets a new broker lacks.
+// RequireUnused refuses a storage root that an earlier run has used. Its stored offsets would not exist in a
+// new broker.
 func RequireUnused(root string) error {
 	switch entries, err := os.ReadDir(root); {
 	case errors.Is(err, fs.ErrNotExist):

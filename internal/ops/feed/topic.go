@@ -36,8 +36,8 @@ func ToTopic(ctx context.Context, cluster *kafka.Cluster, name string, options .
 	return &Topic{client: client, name: name}, nil
 }
 
-// Send queues a copy of the value, stamped with the present so that retention spares old traffic.
-// Its error may be an earlier record's.
+// Send queues a copy of the value. Its Kafka timestamp is the current time, so that the broker's retention
+// does not delete records with old dates. The error may be that of an earlier record.
 func (t *Topic) Send(ctx context.Context, value []byte) error {
 	t.client.Produce(ctx, &kgo.Record{Value: bytes.Clone(value)}, t.done)
 	return t.err()

@@ -64,7 +64,8 @@ func figures(r row, numbers notation) (s event.Stats, lossKnown bool, err error)
 	return s, deriveLoss(r, &s), nil
 }
 
-// deriveLoss fills in our figures of loss from the classic ones, so that a lossy hour is no baseline.
+// deriveLoss estimates the count of missing records from the classic figures, so that the drift check does not
+// use an hour with heavy loss as its baseline.
 func deriveLoss(r row, s *event.Stats) (known bool) {
 	counted := true
 	switch {

@@ -24,7 +24,7 @@ type reading struct {
 	valid bool
 }
 
-// readings takes a number with a decimal point, and with a decimal comma.
+// readings parses a number both ways: with a decimal point, and with a decimal comma.
 func readings(text string) (point, comma reading) {
 	read := func(text string) reading {
 		value, err := strconv.ParseFloat(ungroup.Replace(text), 64)
@@ -37,7 +37,7 @@ func readings(text string) (point, comma reading) {
 // notation is what a file's numbers show of its decimal mark.
 type notation struct {
 	point, comma bool
-	// semicolons is the separator of the places that write a decimal comma.
+	// semicolons says that cells are separated by semicolons, as is usual in locales with a decimal comma.
 	semicolons bool
 }
 
@@ -49,8 +49,9 @@ func (n *notation) learn(text string) {
 
 func withoutPercent(text string) string { return strings.TrimSpace(strings.TrimSuffix(text, "%")) }
 
-// number reads 1.234 and 1,234 as the file's other numbers show. If none does, it takes only what
-// a program or an English spreadsheet would write: a comma in a count, a point in a percentage.
+// number parses a number. One such as 1.234 or 1,234 is ambiguous, and is read with the decimal mark that the
+// file's other numbers show. If they show none, it is accepted only as a program or an English spreadsheet
+// would write it: a comma for thousands in a count, or a decimal point in a percentage.
 func (n notation) number(text string, usualMark string) (float64, error) {
 	point, comma := readings(text)
 	switch {
@@ -86,7 +87,8 @@ func (n notation) count(text string) (int64, error) {
 	return int64(value), nil
 }
 
-// isRounded spots a spreadsheet's 1.23E+08. Java, and so Hive, writes no plus and drops only zeros.
+// isRounded detects a number that a spreadsheet has rounded, such as 1.23E+08. Hive's exponents have no plus
+// sign and lose no digits, so they are not mistaken for it.
 func isRounded(text string, value float64) bool {
 	mantissa, _, scientific := strings.Cut(strings.ToUpper(text), "E+")
 	digits := len(strings.TrimLeft(strings.NewReplacer(".", "", ",", "").Replace(mantissa), "+-"))

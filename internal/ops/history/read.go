@@ -15,7 +15,8 @@ import (
 
 const sourceColumn = "webrequest_source"
 
-// sourceName keeps a damaged cell from passing as another source's, whose row would be left out.
+// sourceName matches a plausible name of a source. Rows of other sources are skipped, so without this check a
+// row with a damaged cell would be skipped too.
 var sourceName = regexp.MustCompile(`^\w+([-.]+\w+)*$`)
 
 // File is one source's figures in a file.
@@ -39,7 +40,7 @@ type reader struct {
 	File
 	source   string
 	bySource bool
-	other    string // One of the other sources, for an error's sake.
+	other    string // The name of one of the other sources, for use in an error.
 	calendar *calendar
 	numbers  notation
 	lines    map[hour.Hour]int

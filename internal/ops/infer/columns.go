@@ -29,7 +29,8 @@ func (p *plan) columns() (columns []column) {
 	if len(keys) > maxColumns {
 		keys = slices.DeleteFunc(keys, func(k *key) bool { return k.path != p.time.path && slices.Index(p.keys, k) >= maxColumns })
 	}
-	// A key that is a valid name keeps it, wherever it stands.
+	// A key that is already a valid column name keeps it, even if an earlier key would be converted to the
+	// same name.
 	taken := slices.Clone(reservedNames)
 	keepsName := func(k *key) bool { return columnName(k.path) == k.path && !slices.Contains(reservedNames, k.path) }
 	for _, k := range keys {

@@ -37,8 +37,8 @@ type sample struct {
 // choice is the key that a field should name, or "" for null, and the comment that explains it.
 type choice struct{ path, why string }
 
-// Configuration returns commented YAML that has names of keys, and no value from any message. The
-// warnings are for what must not go unread.
+// Configuration returns commented YAML for a sample. It quotes the names of keys, but never a value from a
+// message. The warnings are the doubts that the user must see even without reading the YAML.
 func Configuration(messages [][]byte, from Origin) (text string, warnings []string, err error) {
 	s, err := newSample(messages)
 	if err != nil {
@@ -82,7 +82,7 @@ func newSample(messages [][]byte) (*sample, error) {
 			binary++
 		}
 	}
-	// Line feeds cut a binary file into pieces, of which some look like text.
+	// A binary file that is split at line feeds gives some lines that look like text.
 	if len(s.records) == 0 && binary > 0 || binary > len(s.records) {
 		return nil, errors.New("the sample is binary, as Avro and Protobuf are: hourgate reads only JSON")
 	} else if s.refused > len(s.records) {
@@ -101,7 +101,7 @@ func newSample(messages [][]byte) (*sample, error) {
 		})
 		s.records, top = inner, top.members[s.root]
 	}
-	s.survey(top.paths())
+	s.countValues(top.paths())
 	return s, nil
 }
 
@@ -115,5 +115,5 @@ func (s *sample) each(paths []string, visit func(record []byte, values []scan.Va
 	}
 }
 
-// nearlyAll reports whether part is at least nine tenths of a whole that is not nothing.
+// nearlyAll reports whether part is at least 90% of whole. It is false if whole is 0.
 func nearlyAll(part, whole int) bool { return whole > 0 && part*10 >= whole*9 }

@@ -38,7 +38,8 @@ var (
 	notUTC     = time.FixedZone("", 3600)
 )
 
-func (s *sample) survey(paths []string) {
+// countValues fills s.keys with the kinds of value that each path has in the sample.
+func (s *sample) countValues(paths []string) {
 	for _, path := range paths {
 		s.keys = append(s.keys, &key{path: path})
 	}

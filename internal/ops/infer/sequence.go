@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	// sequenceNames number the records that are written, so a hole is a lost record.
+	// sequenceNames are the usual names of keys that number every record written, so that a gap means a lost
+	// record.
 	sequenceNames = []string{"sequence", "event_sequence", "seq", "seqnum", "seq_num", "seqno", "seq_no", "sequence_number", "sequence_id"}
 	// counterNames are HAProxy's and Traefik's. Some set-ups make them skip numbers with nothing lost.
 	counterNames = []string{"lc", "log_counter", "rt", "request_counter", "request_count"}

@@ -12,7 +12,8 @@ import (
 // timeNames has the servers' own names first. A shipper's timestamp or date is often when it read the line.
 var timeNames = []string{"dt", "meta_dt", "time_iso8601", "time_local", "msec", "ts", "time", "start_time", "start_utc", "timestamp", "datetime", "date"}
 
-// holdsTimes needs the name's word for a number, since a size or a duration in nanoseconds may be as large as a time.
+// holdsTimes reports whether a key's values are times. For numbers the key's name must say so too, since a
+// size or a duration in nanoseconds can be as large as a Unix time.
 func (k *key) holdsTimes() bool {
 	return k.times*2 > k.filled && (k.numbers < k.times ||
 		mentions(k.path, "dt", "ts", "t", "time", "timestamp", "datetime", "date", "msec", "epoch", "unix", "at") &&
@@ -42,7 +43,8 @@ func (s *sample) chooseTime() (c choice, zoneless bool, err error) {
 		)
 	})
 	best := keys[0]
-	// A time that never changes, under a name that no server gives a request's, is when a pod began or the like.
+	// A time that never changes, under a name that no server uses for a request's time, is probably something
+	// else, such as when a pod started.
 	if isNamed := rank(best.path, timeNames) < len(timeNames); !isNamed && !best.varies && len(s.named(timeNames...)) > 0 {
 		return c, false, s.noTime()
 	}

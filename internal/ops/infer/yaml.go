@@ -26,7 +26,8 @@ var (
 	yamlWord  = regexp.MustCompile(`^(?i:null|true|false|yes|no|on|off|y|n)$`)
 )
 
-// quote keeps a key text, on one line, in a value or a comment. YAML knows all of Go's escapes.
+// quote makes a key safe to write in a YAML value or comment: it stays a string, on one line. YAML understands
+// all of Go's escapes.
 func quote(text string) string {
 	if plainText.MatchString(text) && !yamlWord.MatchString(text) {
 		return text

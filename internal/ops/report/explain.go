@@ -54,7 +54,8 @@ func oddities(row catalog.Row) int64 {
 	return Duplicates(row) + row.Count("count_restarts") + row.Count("count_incomplete") + row.Count("count_null_sequence") + row.Count("count_bad_requests")
 }
 
-// explainOpen follows the chain to the oldest open hour, since all later ones wait for that.
+// explainOpen says what an open hour waits for. Hours close in order, so it also gives the causes of the
+// oldest open hour.
 func (r Reader) explainOpen(report *Hour, status *wire.Status) error {
 	if len(status.Open) > 0 && report.Hour >= status.Open[0].Hour {
 		report.Partitions = status.Partitions

@@ -23,7 +23,8 @@ type look struct {
 	planned  *wire.Manifest // The revision of this hour in the gate's last plan.
 }
 
-// lookAtFolders reports only what two looks in a row agree on, since neither is atomic.
+// lookAtFolders compares an hour's folder with its manifest. The gate may be publishing meanwhile, so it
+// reports only what two reads in a row agree on.
 func (v *verifier) lookAtFolders(ctx context.Context, h hour.Hour) (*Result, *wire.Manifest, error) {
 	var before *Result
 	for ctx.Err() == nil {
@@ -105,8 +106,9 @@ func (l look) superseded() bool {
 	return l.planned != nil && l.planned.Revision >= l.manifest.Revision && !same(l.planned, l.manifest)
 }
 
-// publishing reports that flags may be down for now. The gate writes its status after each plan,
-// and with a problem when it fails in one.
+// publishing reports whether the gate may be in the middle of publishing the hour, in which case missing flags
+// are no fault. It goes by the status, which the gate writes after each plan, and writes with a problem when a
+// plan fails.
 func (l look) publishing() bool {
 	m := l.manifest
 	return l.superseded() || l.status == nil || l.status.UpdatedAt.Before(m.ReadyAt) || l.status.UpdatedAt.Before(m.CheckedAt) ||

@@ -12,8 +12,9 @@ func ownFiles(files []wire.File) []wire.File {
 	return slices.DeleteFunc(files, func(f wire.File) bool { return f.Offsets.Topic == "" })
 }
 
-// compareFollowed asks only that nothing be absent. An importer may write a record twice, land a late one
-// before a revision counts it, and choose another hour for one without a time.
+// compareFollowed checks the files of another importer, and requires only that no record be absent. An
+// importer may write a record twice, land a late one before a revision counts it, or choose another hour for
+// one without a time.
 func compareFollowed(m *wire.Manifest, c *count, r *Result) {
 	got, want := c.totals(m), m.Stats
 	if m.Findings.Unmeasured > 0 || c.leftOut > 0 {

@@ -27,12 +27,12 @@ type span struct{ from, to int64 }
 
 func spanOf(f wire.File) span { return span{f.Offsets.From, f.Offsets.To} }
 
-// ledger holds the commits that manifests and the checkpoint tell of.
+// ledger collects the commits that the manifests and the checkpoint list.
 type ledger struct {
 	counted map[string]bool // By base name: the checkpoint and a manifest may both have a file.
 	commits map[log]map[span]int64
 	breaks  map[string]bool
-	// wanted is nil while every file is.
+	// wanted limits the ledger to the commits in these offsets. If it is nil, all are kept.
 	wanted map[log]span
 }
 
@@ -50,7 +50,8 @@ func (l *ledger) add(files []wire.File, keep func(wire.File) bool) {
 	}
 }
 
-// spans returns what each log has of some files: from the end of the commit before, to the end of their last.
+// spans returns, for each log, the offsets that some files should cover: from the end of the commit before the
+// first file to the end of the last file's commit.
 func (l *ledger) spans(files []wire.File) map[log]span {
 	spans := map[log]span{}
 	for _, f := range files {
@@ -74,8 +75,10 @@ func (l *ledger) spans(files []wire.File) map[log]span {
 	return spans
 }
 
-// account adds to each result what its offsets show. The checkpoint is read after the hours' manifests
-// and before the others', so every commit that it meets is whole in one place or another.
+// account checks that the hours' offsets have no gap or overlap, and adds what it finds to the results. The
+// gate may move a file from its checkpoint to a manifest meanwhile. So the checkpoint is read after these
+// hours' manifests and before those of other hours, and every file of a commit is then seen in one place or
+// the other.
 func (v *verifier) account(ctx context.Context, results []*Result) error {
 	p, err := v.pending()
 	if err != nil {
@@ -94,7 +97,8 @@ func (v *verifier) account(ctx context.Context, results []*Result) error {
 	l.add(own, keep)
 	l.add(p.files(), keep)
 
-	// Look further only for cause: late records lie within the window, and a wrong date anywhere.
+	// Read more manifests only while something is unexplained: first those of the neighbouring hours, then
+	// those that could hold late records, and then all, since a record with a wrong date can be in any hour.
 	first, last := results[0].Hour, results[len(results)-1].Hour
 	read := map[hour.Hour]bool{}
 	var found []*Result
@@ -167,9 +171,9 @@ func (l *ledger) audit(of *Result) *Result {
 	return r
 }
 
-// walk finds the overlaps and holes among the commits of a span.
+// walk finds the overlaps and gaps among the commits of a span.
 func (l *ledger) walk(in log, s span, r *Result) {
-	next, holes, absent, firstHole := s.from, int64(0), int64(0), int64(0)
+	next, gaps, absent, firstGap := s.from, int64(0), int64(0), int64(0)
 	commits := slices.Collect(maps.Keys(l.commits[in]))
 	commits = slices.DeleteFunc(commits, func(c span) bool { return c.to <= s.from || c.from >= s.to })
 	slices.SortFunc(commits, func(a, b span) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
@@ -177,15 +181,15 @@ func (l *ledger) walk(in log, s span, r *Result) {
 		if c.from < next && i > 0 {
 			r.problem("offsets %d to %d of %s are in two commits", c.from, min(next, c.to)-1, in.Label())
 		} else if c.from > next {
-			if holes++; holes == 1 {
-				firstHole = next
+			if gaps++; gaps == 1 {
+				firstGap = next
 			}
 			absent += c.from - next
 		}
 		next = max(next, c.to)
 	}
-	if holes > 0 {
-		r.note("%s has %s in no file, in %s from offset %d: %s", in.Label(), words.Count(absent, "offset"), words.Count(holes, "hole"), firstHole, l.explain(in))
+	if gaps > 0 {
+		r.note("%s has %s in no file, in %s from offset %d: %s", in.Label(), words.Count(absent, "offset"), words.Count(gaps, "gap"), firstGap, l.explain(in))
 	}
 }
 

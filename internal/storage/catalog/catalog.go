@@ -36,7 +36,8 @@ func (c Catalog) Status() (*wire.Status, error) {
 	return store.Load[wire.Status](c.Store, c.Names.Status())
 }
 
-// Stale reports whether no gate is at work. It allows for a takeover, and for clocks that differ.
+// Stale reports whether a status is so old that no gate can be running. It allows time for a takeover, and for
+// clocks that differ.
 func Stale(status *wire.Status) bool {
 	return status == nil || time.Since(status.UpdatedAt) > 3*wire.StatusHeartbeat
 }
@@ -63,7 +64,8 @@ func (c Catalog) Latest(h hour.Hour) (*wire.Manifest, error) {
 	return c.Manifest(h, revision)
 }
 
-// LatestRevision goes by the manifests' names. It is 0 if the hour has none.
+// LatestRevision returns an hour's highest revision number, or 0 if it has none. It looks only at the
+// manifests' names.
 func (c Catalog) LatestRevision(h hour.Hour) (int, error) {
 	entries, err := c.day(layout.Day(h))
 	for _, e := range entries {

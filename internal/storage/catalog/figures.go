@@ -39,8 +39,9 @@ func (r Row) Text(column string) string {
 // Hosts returns an hour's rows in webrequest_sequence_stats.
 func (c Catalog) Hosts(h hour.Hour) ([]Row, error) { return c.rows(layout.HostTable, h) }
 
-// TableRevision returns the revision in an hour's row of webrequest_sequence_stats_hourly, or 0 if that
-// is missing or damaged. The row is written before the manifest, and outlives one that is lost.
+// TableRevision returns the revision in an hour's row of webrequest_sequence_stats_hourly, or 0 if that is
+// missing or damaged. The row is written before the manifest, so it gives the latest revision even if that
+// manifest is lost.
 func (c Catalog) TableRevision(h hour.Hour) (int, error) {
 	rows, err := c.rows(layout.HourlyTable, h)
 	if errors.Is(err, store.ErrDamaged) {
@@ -73,8 +74,9 @@ func (c Catalog) rows(tableName string, h hour.Hour) (rows []Row, err error) {
 	return rows, nil
 }
 
-// Settled reports whether a revision has its verdict, and its flags stand or have been replaced.
-// Flags are lowered before a manifest is written, so those seen after it are not an older one's.
+// Settled reports whether the gate has finished publishing a revision: it has a verdict, and either its flags
+// exist or a later revision has replaced it. The gate removes the old flags before it writes a manifest, so
+// flags seen after the manifest cannot belong to an earlier revision.
 func (c Catalog) Settled(m *wire.Manifest, flags config.Flags) (bool, error) {
 	if m.Verdict() == event.Pending {
 		return false, nil

@@ -22,8 +22,8 @@ func (c Catalog) History() (map[hour.Hour]event.Stats, error) {
 	return history.Hours, nil
 }
 
-// MergeHistory adds hours to the history in one rename, and returns how many were there already.
-// Of two merges at once the earlier fails, so that neither undoes the other in silence.
+// MergeHistory adds hours to the history in one rename, and returns how many were there already. If two merges
+// run at once, the one that began first fails, so that neither silently undoes the other.
 func (c Catalog) MergeHistory(hours map[hour.Hour]event.Stats) (replaced int, err error) {
 	owner, err := fence.Claim(c.Store, c.Names.Fences("history"))
 	if err != nil {

@@ -24,13 +24,15 @@ const TableFile = "part-00000.parquet"
 // Deployment is the folder that records which deployment owns the root.
 const Deployment = "_hourgate/deployment"
 
-// Scratch holds files on their way into place when their writer owns no fence.
+// Scratch holds temporary files before they are renamed into place. It is for writers that have no fence
+// folder.
 const Scratch = "_hourgate/scratch"
 
 // EventsTopic has one partition, for all sources.
 func EventsTopic(deployment string) string { return deployment + ".events" }
 
-// WebhookGroup chooses a webhook's owner, and keeps its place in the events topic.
+// WebhookGroup is the consumer group that picks the instance that serves a webhook, and stores the webhook's
+// offset in the events topic.
 func WebhookGroup(deployment, webhook string) string { return deployment + ".webhook." + webhook }
 
 // Source names what belongs to one source.
@@ -52,7 +54,7 @@ func (s Source) CommitsTopic() string { return s.deployment + ".commits." + s.na
 // EventsTopic is shared by the deployment's sources.
 func (s Source) EventsTopic() string { return EventsTopic(s.deployment) }
 
-// Group is a role's consumer group, and the stem of its transactional ids.
+// Group is a role's consumer group, and the prefix of its transactional ids.
 func (s Source) Group(role string) string { return s.deployment + "." + role + "." + s.name }
 
 // Raw is an hour's folder of segments and flags.
@@ -101,7 +103,7 @@ func (s Source) Fences(role string) string { return s.own("owners/" + role) }
 // Checkpoint is the gate's state, with the plan that it is carrying out.
 func (s Source) Checkpoint() string { return s.own("checkpoint") }
 
-// CheckpointCopy stands in for a Checkpoint that is lost or damaged.
+// CheckpointCopy is a second copy, which is read if Checkpoint is lost or damaged.
 func (s Source) CheckpointCopy() string { return s.own("spare/checkpoint") }
 
 // Cursors says how far the checkpoint has come in each partition.

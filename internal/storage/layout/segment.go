@@ -6,7 +6,8 @@ import (
 	"strconv"
 )
 
-// SegmentName says which commit a file belongs to, so that the gate can tell an orphan.
+// SegmentName says which commit a file belongs to. From it the gate can recognise an orphan: a file whose
+// commit never happened.
 type SegmentName struct {
 	Topic     string
 	Partition int32

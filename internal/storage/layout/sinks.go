@@ -30,5 +30,5 @@ func (s Source) LoadWork() string { return s.own("loads/work") }
 // LoadJournal is the latest change to a receipt, with the events that tell of it.
 func (s Source) LoadJournal() string { return s.own("loads/journal.json") }
 
-// LoadProgress says where each loader began, and which hours a scan may pass over.
+// LoadProgress records each loader's first hour, and which hours can be skipped when looking for work.
 func (s Source) LoadProgress() string { return s.own("loads/progress.json") }

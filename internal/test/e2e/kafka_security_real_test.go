@@ -123,7 +123,7 @@ func (b *secureBroker) missingACLs(r *rig) {
 
 func (b *secureBroker) mistakes(r *rig) {
 	b.kdc(r.T, "add", "other", b.file("other.keytab"))
-	stranger := testenv.NewAuthority(r)
+	untrusted := testenv.NewAuthority(r)
 	gssapi := func(principal, keytab, more string) string {
 		return fmt.Sprintf(", sasl: {mechanism: GSSAPI, principal: %s, keytab: %q%s}", principal, b.file(keytab), more)
 	}
@@ -135,8 +135,8 @@ func (b *secureBroker) mistakes(r *rig) {
 		{plaintextPort, login(r.T, "PLAIN", "plain", "plain-secret"), "does not use SASL"},
 		{mutualTLSPort, "", "kafka.tls is not set"},
 		{mutualTLSPort, b.tls(), "kafka.tls.cert_file"},
-		{mutualTLSPort, b.mutualTLS(stranger.Issue("stranger")), "kafka.tls.cert_file"},
-		{saslTLSPort, fmt.Sprintf(", tls: {ca_file: %q}", stranger.File), "kafka.tls.ca_file"},
+		{mutualTLSPort, b.mutualTLS(untrusted.Issue("untrusted")), "kafka.tls.cert_file"},
+		{saslTLSPort, fmt.Sprintf(", tls: {ca_file: %q}", untrusted.File), "kafka.tls.ca_file"},
 		{saslTLSPort, b.tls(), "kafka.sasl is not set"},
 		{saslTLSPort, b.tls() + login(r.T, "PLAIN", "plain", "wrong-secret"), `password of user "plain"`},
 		{saslTLSPort, b.tls() + login(r.T, "SCRAM-SHA-512", "nobody", "wrong-secret"), `password of user "nobody"`},

@@ -158,7 +158,7 @@ func driftFromImportedHistory(r *rig) {
 
 func TestAPartitionAddedMidHour(t *testing.T) { partitionAddedMidHour(newRig(t, 1)) }
 
-// The new partition has a whole host, so that no hole or silence could hold the hour in its place.
+// The new partition has a whole host, so that no gap or silence could hold the hour in its place.
 func partitionAddedMidHour(r *rig) {
 	hosts := make(fleet, 2)
 	values := hosts.records(at(h0, 0), at(h0, 30))

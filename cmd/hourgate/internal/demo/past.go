@@ -10,8 +10,8 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 )
 
-// importPast gives the status page two weeks before the first scene. The fleet's rate is steady, so
-// the daily swing is kept too small for the drift check to warn of.
+// importPast imports two weeks of history before the first scene, for the status page to show. The simulated
+// traffic has a steady rate, so the history varies too little over the day to make the drift check warn.
 func (p *player) importPast() error {
 	var file strings.Builder
 	file.WriteString("hour,count_actual,count_lost\n")

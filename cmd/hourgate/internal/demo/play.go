@@ -25,7 +25,7 @@ const (
 	rate  = 5
 	// overrun is how far traffic runs past an hour's end.
 	overrun = 17 * time.Minute
-	// patience bounds one step.
+	// patience is the timeout for one step of a scene.
 	patience = 90 * time.Second
 )
 
@@ -39,7 +39,7 @@ type player struct {
 	nextEvent int64
 }
 
-// newPlayer gives each scene an hour, the last of them as recent as can be.
+// newPlayer assigns consecutive hours to the scenes, ending as near to the present as possible.
 func newPlayer(ctx context.Context, env *role.Env, o Options) (p *player, err error) {
 	p = &player{env: env, out: o.Out, events: io.Discard, first: hour.Of(time.Now().Add(-overrun)) - hour.Hour(len(scenes))}
 	if o.JSON {
@@ -52,7 +52,7 @@ func newPlayer(ctx context.Context, env *role.Env, o Options) (p *player, err er
 	return p, err
 }
 
-// plan has no process ids, which is the harder case for a restart.
+// plan describes the demo's traffic. It has no process ids, since a restart is harder to detect without them.
 func plan(first hour.Hour) traffic.Plan {
 	p := traffic.Plan{Seed: 1, Start: first.Time(), Duration: traffic.MaxDuration, Hosts: hosts, Rate: rate, NoProcessID: true}
 	for i, s := range scenes {

@@ -15,7 +15,7 @@ type scene struct {
 	steps       []step
 }
 
-// closed is beyond max_wait after the hour's end, so that holes are given up.
+// closed is more than max_wait after the hour's end, so the gate has stopped waiting for gaps to fill.
 const closed = time.Hour + overrun
 
 var scenes = []scene{
@@ -50,7 +50,7 @@ var scenes = []scene{
 		},
 	},
 	{
-		title: "Traffic falls by 60% against last week, with no hole in the numbers",
+		title: "Traffic falls by 60% against last week, with no gap in the numbers",
 		fault: traffic.Fault{Kind: traffic.Fall, Percent: 60}, until: time.Hour,
 		steps: []step{importLastWeek, sendUntil(closed), await(event.PartitionBad)},
 	},

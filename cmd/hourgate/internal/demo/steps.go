@@ -86,7 +86,7 @@ func status(hostRows int) step {
 	}
 }
 
-// classicView sets what the batch SQL makes of the hour beside what the checks use.
+// classicView prints the hour's classic figures, as batch SQL gives them, beside those that the checks use.
 func classicView(_ context.Context, p *player, h hour.Hour) error {
 	report, err := p.report(h)
 	if err != nil {

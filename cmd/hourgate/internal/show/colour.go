@@ -11,7 +11,8 @@ import (
 // colours are by verdict or by a check's status.
 var colours = map[string]string{"good": "32", "bad": "31", "fail": "31", "error": "31", "warn": "33"}
 
-// colouredLine is Line in a state's colour, on a terminal. The words always say as much.
+// colouredLine is like Line, but on a terminal it uses the colour of a state. The text must make sense without
+// the colour.
 func colouredLine(w io.Writer, state, format string, args ...any) {
 	file, isFile := w.(*os.File)
 	if colours[state] == "" || !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("NO_COLOR") != "" || os.Getenv("TERM") == "dumb" {

@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// columns aligns safe cells under a header whose titles are joined by tabs.
+// columns prints rows in aligned columns, with each cell escaped by Safe. The header's titles are separated by
+// tabs.
 func columns(w io.Writer, indent, header string, rows [][]string) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, indent+header)
@@ -22,7 +23,7 @@ func columns(w io.Writer, indent, header string, rows [][]string) {
 	_ = table.Flush()
 }
 
-// section sets a table apart, and leaves out an empty one.
+// section prints a table after a blank line, or nothing if it has no rows.
 func section(w io.Writer, header string, rows [][]string) {
 	if len(rows) > 0 {
 		fmt.Fprintln(w)

@@ -14,7 +14,8 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
-// Safe spells out whatever a terminal would act on. Host names, and so messages, come from records.
+// Safe escapes control characters, which a terminal would act on. Host names come from records, so any message
+// that has one may contain them.
 func Safe(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
@@ -27,7 +28,7 @@ func Safe(text string) string {
 	return safe.String()
 }
 
-// Line prints one safe line.
+// Line prints one line, escaped by Safe.
 func Line(w io.Writer, format string, args ...any) {
 	fmt.Fprintln(w, Safe(fmt.Sprintf(format, args...)))
 }
@@ -71,7 +72,7 @@ func findings(checks []event.Check) string {
 	return strings.Join(found, "; ")
 }
 
-// lossIsUnknown reports whether a count of no missing records would mean only that none could be seen.
+// lossIsUnknown reports whether loss could not be measured. A count of 0 missing records then means nothing.
 func lossIsUnknown(checks []event.Check) bool {
 	return slices.ContainsFunc(checks, func(c event.Check) bool { return c.Name == "loss" && c.Status == event.Skipped })
 }
