@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-# Narrow a run with, for example: make test-real PACKAGES=./internal/storage/store
+# Narrow a run with, for example: make test-real PACKAGES=./internal/storage/hdfsstore
 PACKAGES ?= ./...
 
 PREFIX ?= /usr/local

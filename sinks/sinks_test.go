@@ -23,10 +23,10 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -63,7 +63,7 @@ func newEnv(t *testing.T) role.Env {
 	cluster := must(kafka.Connect(t.Context(), cfg.Kafka))
 	t.Cleanup(cluster.Close)
 	return role.Env{
-		Config: cfg, Source: &source, Names: names, Store: must(store.Open(t.TempDir())), Kafka: cluster,
+		Config: cfg, Source: &source, Names: names, Store: must(backend.Open(t.TempDir())), Kafka: cluster,
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), Metrics: prometheus.NewRegistry(), Health: &role.Health{},
 	}
 }

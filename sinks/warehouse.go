@@ -5,14 +5,14 @@ import (
 	"os"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/sinks/internal/hive"
 	"github.com/hourgate/hourgate/sinks/internal/jobs"
 )
 
 // DDL returns the statements that create the tables in Hive or Spark. It connects to nothing.
 func DDL(c *config.Config) ([]string, error) {
-	root, err := store.RootURL(c.Storage.Root)
+	root, err := backend.RootURL(c.Storage.Root)
 	if err != nil {
 		return nil, err
 	}

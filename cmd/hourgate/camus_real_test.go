@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 )
@@ -17,7 +18,7 @@ import (
 func TestRealCamusCheckFlagsHoursOnHDFS(t *testing.T) {
 	j := newCamusJob(t)
 	root := testenv.HDFSRoot(t)
-	hdfs, err := store.Open(root)
+	hdfs, err := backend.Open(root)
 	j.must(err)
 	defer hdfs.Close()
 	j.must(fs.WalkDir(os.DirFS(j.dir), ".", func(name string, entry fs.DirEntry, err error) error {

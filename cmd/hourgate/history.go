@@ -8,7 +8,7 @@ import (
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/ops/history"
-	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 )
 
 func historyCommand(g *globals) *cobra.Command {
@@ -16,7 +16,7 @@ func historyCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "import SOURCE FILE", Short: "Import hourly figures from a CSV or TSV file, so that drift has a baseline", Args: operands(2)}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		t, err := g.target(args[0], store.Open)
+		t, err := g.target(args[0], backend.Open)
 		if err != nil {
 			return err
 		}

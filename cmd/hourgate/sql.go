@@ -16,6 +16,7 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/query"
@@ -43,7 +44,7 @@ func sqlCommand(g *globals) *cobra.Command {
 		if q.Timeout, err = config.ParseDuration(*timeout); err != nil {
 			return fmt.Errorf("--timeout: %w", err)
 		}
-		s, err := openRootToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
 		if err != nil {
 			return err
 		}

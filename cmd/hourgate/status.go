@@ -12,7 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/ops/report"
-	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 )
 
 const maxStatusHours = 10_000
@@ -44,7 +44,7 @@ func statusCommand(g *globals) *cobra.Command {
 			}
 			sources = []config.Source{*source}
 		}
-		s, err := openRootToRead(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -22,7 +23,7 @@ type target struct {
 	source *config.Source
 }
 
-func (g *globals) target(name string, open func(string, ...store.Option) (store.Store, error)) (*target, error) {
+func (g *globals) target(name string, open func(string, ...backend.Option) (store.Store, error)) (*target, error) {
 	cfg, err := g.loadConfig()
 	if err != nil {
 		return nil, err
@@ -31,7 +32,7 @@ func (g *globals) target(name string, open func(string, ...store.Option) (store.
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos))
+	s, err := open(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +40,8 @@ func (g *globals) target(name string, open func(string, ...store.Option) (store.
 }
 
 // openRootToRead is for the deployment's own root: the advice would be wrong for Camus's folders.
-func openRootToRead(root string, options ...store.Option) (store.Store, error) {
-	s, err := store.OpenToRead(root, options...)
+func openRootToRead(root string, options ...backend.Option) (store.Store, error) {
+	s, err := backend.OpenToRead(root, options...)
 	if errors.Is(err, store.ErrNoRoot) {
 		return nil, fmt.Errorf("%w; hourgate run makes it when it first starts", err)
 	}

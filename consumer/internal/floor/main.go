@@ -17,6 +17,7 @@ import (
 	"github.com/hourgate/hourgate/consumer/internal/segment"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -39,7 +40,7 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer cluster.Close()
-	files, err := store.Open(args[3])
+	files, err := backend.Open(args[3])
 	if err != nil {
 		return err
 	}

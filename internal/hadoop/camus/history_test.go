@@ -11,6 +11,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/hadoop/camus"
 	"github.com/hourgate/hourgate/internal/hadoop/camus/camustest"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -26,7 +27,7 @@ func check(t *testing.T, err error) {
 
 func open(t *testing.T, dir string) store.Store {
 	t.Helper()
-	history, err := store.OpenToRead(dir)
+	history, err := backend.OpenToRead(dir)
 	check(t, err)
 	t.Cleanup(func() { history.Close() })
 	return history

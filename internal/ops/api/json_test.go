@@ -21,6 +21,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -47,7 +48,7 @@ func withSite(t *testing.T, test func(*site)) {
 			t.Fatal(err)
 		}
 		s := &site{T: t, names: layout.For(cfg.Name, &cfg.Sources[0]), now: hour.Of(time.Now())}
-		if s.Store, err = store.Open(t.TempDir()); err != nil {
+		if s.Store, err = backend.Open(t.TempDir()); err != nil {
 			t.Fatal(err)
 		}
 		env := &role.Env{Config: cfg, Source: &cfg.Sources[0], Names: s.names, Store: s}

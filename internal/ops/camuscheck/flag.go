@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -33,7 +34,7 @@ func openFlagger(hadoop site, destination string, o Options) (*flagger, error) {
 		return nil, err
 	}
 	f := &flagger{name: o.Flag, dryRun: o.DryRun}
-	if f.url, err = store.RootURL(root); err != nil {
+	if f.url, err = backend.RootURL(root); err != nil {
 		return nil, err
 	}
 	if f.store, err = hadoop.open(root); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -62,5 +63,5 @@ func (s site) defaultFS() string {
 
 // open opens the storage at root, without creating anything in it.
 func (s site) open(root string) (store.Store, error) {
-	return store.OpenToRead(root, store.WithHadoopConf(s))
+	return backend.OpenToRead(root, backend.WithHadoopConf(s))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/role/importer"
 	"github.com/hourgate/hourgate/internal/role/prepare"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -52,26 +53,26 @@ func Check(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 	return nil
 }
 
-// openWithoutMaking is store.Open, except that it does not make a root that is absent. It tries a
+// openWithoutMaking is backend.Open, except that it does not make a root that is absent. It tries a
 // write in the nearest folder above instead.
 func openWithoutMaking(storage config.Storage) (store.Store, error) {
-	login := store.WithKerberos(storage.Kerberos)
-	root, err := store.RootURL(storage.Root)
+	login := backend.WithKerberos(storage.Kerberos)
+	root, err := backend.RootURL(storage.Root)
 	if err != nil {
 		return nil, err
 	}
 	root = strings.TrimSuffix(root, "/")
 	for dir := root; ; dir = dir[:strings.LastIndex(dir, "/")] {
-		s, err := store.OpenToRead(dir+"/", login)
+		s, err := backend.OpenToRead(dir+"/", login)
 		if errors.Is(err, store.ErrNoRoot) && strings.Contains(strings.TrimPrefix(dir, "hdfs://"), "/") {
 			continue
 		} else if err == nil {
 			_ = s.Close()
 		}
 		if dir == root {
-			return store.Open(storage.Root, login)
+			return backend.Open(storage.Root, login)
 		}
-		if s, err = store.Open(dir+"/", login); err != nil {
+		if s, err = backend.Open(dir+"/", login); err != nil {
 			return nil, fmt.Errorf("storage root %s cannot be made: %w", root, err)
 		}
 		return absentRoot{Store: s, url: root}, nil

@@ -21,6 +21,7 @@ import (
 	"github.com/hourgate/hourgate/internal/ops/api"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/role/prepare"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/sinks"
@@ -59,7 +60,7 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
 		return nil, err
 	}
-	if d.Store, err = store.Open(cfg.Storage.Root, store.WithKerberos(cfg.Storage.Kerberos)); err != nil {
+	if d.Store, err = backend.Open(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos)); err != nil {
 		d.Kafka.Close()
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -55,7 +56,7 @@ func TestRecountOfAForeignFile(t *testing.T) {
 			problem: "the files lack 1 record", note: "only its records were counted"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, err := store.Open(t.TempDir())
+			s, err := backend.Open(t.TempDir())
 			if err != nil {
 				t.Fatal(err)
 			}

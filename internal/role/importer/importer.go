@@ -10,6 +10,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hadoop/camus"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -80,7 +81,7 @@ func (i *Importer) offsets(ctx context.Context) (map[wire.Partition]int64, error
 
 func (i *Importer) readLatestRun() (err error) {
 	if i.history == nil {
-		if i.history, err = store.OpenToRead(i.source.Follow.CamusHistory, store.WithKerberos(i.kerberos)); err != nil {
+		if i.history, err = backend.OpenToRead(i.source.Follow.CamusHistory, backend.WithKerberos(i.kerberos)); err != nil {
 			return err
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 func must[T any](value T, err error) T {
@@ -38,7 +38,7 @@ func startAtOnce(t *testing.T, broker *kfake.Cluster, roots []string, sources ..
 		cfg.Kafka.Brokers, cfg.Sources = broker.ListenAddrs(), []config.Source{sources[i%len(sources)]}
 		cluster := must(kafka.Connect(t.Context(), cfg.Kafka))
 		t.Cleanup(cluster.Close)
-		d := &Deployment{Config: cfg, Kafka: cluster, Store: must(store.Open(root)), Log: slog.New(slog.DiscardHandler)}
+		d := &Deployment{Config: cfg, Kafka: cluster, Store: must(backend.Open(root)), Log: slog.New(slog.DiscardHandler)}
 		starting.Go(func() {
 			if results[i] = d.Claim(t.Context()); results[i] == nil {
 				_, results[i] = d.Source(t.Context(), &cfg.Sources[0])

@@ -4,11 +4,12 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 func TestAnOwnerThatWasReplacedChangesNothing(t *testing.T) {
-	s, err := store.Open(t.TempDir())
+	s, err := backend.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

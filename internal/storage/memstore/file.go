@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io/fs"
 	"time"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 type writer struct {
@@ -52,9 +54,9 @@ type info struct {
 
 func (n *node) info(name string) fs.FileInfo {
 	if n.entries != nil {
-		return &info{name: name, mode: fs.ModeDir | 0o750, modified: n.modified}
+		return &info{name: name, mode: fs.ModeDir | store.FolderMode, modified: n.modified}
 	}
-	return &info{name: name, size: int64(len(n.data)), mode: 0o640, modified: n.modified}
+	return &info{name: name, size: int64(len(n.data)), mode: store.FileMode, modified: n.modified}
 }
 
 func (i *info) Name() string       { return i.name }

@@ -15,10 +15,7 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
-var (
-	errNotFolder = errors.New("not a folder")
-	errIsFolder  = errors.New("is a folder")
-)
+var errIsFolder = errors.New("is a folder")
 
 // Store keeps the promises of store.Store. A write is durable at once.
 type Store struct {
@@ -58,7 +55,7 @@ func (s *Store) find(name string) (*node, error) {
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if n.entries == nil {
-			return nil, errNotFolder
+			return nil, store.ErrNotFolder
 		}
 		if n = n.entries[part]; n == nil {
 			return nil, fs.ErrNotExist
@@ -77,7 +74,7 @@ func (s *Store) parent(name string) (map[string]*node, error) {
 		return nil, err
 	}
 	if dir.entries == nil {
-		return nil, errNotFolder
+		return nil, store.ErrNotFolder
 	}
 	return dir.entries, nil
 }
@@ -137,7 +134,7 @@ func (s *Store) List(dir string) ([]fs.FileInfo, error) {
 		return nil, failure("list", dir, err)
 	}
 	if n.entries == nil {
-		return nil, failure("list", dir, errNotFolder)
+		return nil, failure("list", dir, store.ErrNotFolder)
 	}
 	infos := make([]fs.FileInfo, 0, len(n.entries))
 	for _, name := range slices.Sorted(maps.Keys(n.entries)) {
@@ -161,7 +158,7 @@ func (s *Store) MkdirAll(dir string) error {
 			n.entries[part] = &node{entries: map[string]*node{}, modified: s.now()}
 		}
 		if n = n.entries[part]; n.entries == nil {
-			return failure("mkdir", dir, errNotFolder)
+			return failure("mkdir", dir, store.ErrNotFolder)
 		}
 	}
 	return nil
@@ -196,7 +193,7 @@ func (s *Store) rename(from, to string) error {
 	case moved.entries == nil && replaced.entries != nil:
 		return errIsFolder
 	case moved.entries != nil && replaced.entries == nil:
-		return errNotFolder
+		return store.ErrNotFolder
 	}
 	delete(source, path.Base(from))
 	target[path.Base(to)] = moved

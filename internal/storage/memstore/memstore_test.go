@@ -10,11 +10,17 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/storage/localstore"
 	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/storetest"
 )
 
+func TestContract(t *testing.T) {
+	storetest.Run(t, func(*testing.T) store.Store { return New("/memory", time.Now) })
+}
+
 func TestItAnswersAsALocalFolderDoes(t *testing.T) {
-	local, err := store.Open(t.TempDir())
+	local, err := localstore.Open(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}

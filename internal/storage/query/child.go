@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -50,7 +50,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func answer(ctx context.Context, request Request) (reply Reply, err error) {
-	s, err := store.OpenToRead(request.Root, store.WithKerberos(request.Kerberos))
+	s, err := backend.OpenToRead(request.Root, backend.WithKerberos(request.Kerberos))
 	if err != nil {
 		return reply, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/storage/table"
@@ -51,7 +52,7 @@ func namesOf(source string) layout.Source { return layout.For("", &config.Source
 
 // newStorage has two sources, with the 48 hours around h0. Hour h0+n has 1000+n records.
 func newStorage(t *testing.T) *storage {
-	root, err := store.Open(t.TempDir())
+	root, err := backend.Open(t.TempDir())
 	s := &storage{Store: root, T: t}
 	s.must(err)
 	hosts, err := table.Hosts([]stats.Row{{Host: "cp1", Process: "007", CountActual: 100, CountMissing: 5}, {Host: "cp2", CountActual: 100}})

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -16,7 +18,7 @@ const maxReads = 3
 func ReadFile(s Store, name string) ([]byte, error) {
 	for reads := 1; ; reads++ {
 		data, err := readOnce(s, name)
-		if !errors.Is(err, errReplaced) || reads == maxReads {
+		if !errors.Is(err, ErrReplaced) || reads == maxReads {
 			return data, err
 		}
 	}
@@ -51,6 +53,19 @@ func ListOrNone(s Store, dir string) ([]fs.FileInfo, error) {
 		return nil, nil
 	}
 	return entries, err
+}
+
+// Probe writes a file in a folder, because permission bits say nothing of a read-only mount, an ACL or
+// a namenode in safe mode.
+func Probe(s Store, dir string) error {
+	if err := s.MkdirAll(dir); err != nil {
+		return err
+	}
+	name := path.Join(dir, ".probe-"+rand.Text())
+	if err := WriteFile(s, name, nil); err != nil {
+		return err
+	}
+	return s.RemoveAll(name)
 }
 
 // ErrDamaged means that a file was read, and does not hold the document that it should.

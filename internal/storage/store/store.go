@@ -1,9 +1,31 @@
-// Package store is the file system under the storage root: a local folder or HDFS.
+// Package store is the interface to the files under the storage root, with helpers that work on any back end.
+//
+// Each back end is a package of its own: localstore, hdfsstore and, for tests, memstore. Package backend picks
+// one by the root's URL, and package storetest holds the contract test that they all run.
 package store
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"io/fs"
+)
+
+// The modes of new files and folders. Records hold addresses and browsing history, so "others" get no access.
+const (
+	FileMode   fs.FileMode = 0o640
+	FolderMode fs.FileMode = 0o750
+)
+
+var (
+	// ErrNoRoot means that the storage root itself is missing, as opposed to a keytab or another file that is
+	// needed to open it. It matches fs.ErrNotExist.
+	ErrNoRoot = fmt.Errorf("%w", fs.ErrNotExist)
+	// ErrNotFolder means that a file stands where a folder is needed.
+	ErrNotFolder = errors.New("not a folder")
+	// ErrReplaced is returned by a back end that cannot go on reading a file once another has been renamed
+	// over it. ReadFile then starts again.
+	ErrReplaced = errors.New("the file was replaced while it was read")
 )
 
 // Store is safe for concurrent use. Names are slash-separated and relative to the root; "." is the

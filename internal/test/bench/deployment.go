@@ -15,9 +15,9 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 const (
@@ -53,7 +53,7 @@ func newDeployment(input *topic, keys string) (d *deployment, err error) {
 		return nil, err
 	}
 	if err = d.configure(loaderName, ""); err == nil {
-		d.Store, err = store.Open(d.root())
+		d.Store, err = backend.Open(d.root())
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(d.dir))

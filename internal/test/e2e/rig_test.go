@@ -17,6 +17,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -103,7 +104,7 @@ func rigOn(t *testing.T, brokers []string, root string, partitions int32, option
 	t.Cleanup(func() {
 		_, _ = r.admin.DeleteTopics(context.Background(), r.topic, r.names.CommitsTopic(), r.names.EventsTopic(), layout.RootTopic(r.name))
 	})
-	r.store, err = store.Open(root)
+	r.store, err = backend.Open(root)
 	must(t, err)
 	t.Cleanup(func() { _ = r.store.Close() })
 	r.names = layout.For(name, new(config.DefaultSource("text")))

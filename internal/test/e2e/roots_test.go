@@ -19,8 +19,8 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
@@ -87,7 +87,7 @@ func (r *rig) inRoot(root string) *rig {
 	other := *r
 	other.root = root
 	var err error
-	other.store, err = store.Open(root)
+	other.store, err = backend.Open(root)
 	must(r, err)
 	other.catalog.Store = other.store
 	return &other

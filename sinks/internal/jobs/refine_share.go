@@ -13,6 +13,7 @@ import (
 	"strconv"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
@@ -60,7 +61,7 @@ func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.
 	if err := os.Setenv("HADOOP_USER_NAME", p.User); err != nil {
 		return err
 	}
-	s, err := store.OpenToRead(p.Root, store.WithKerberos(p.Kerberos))
+	s, err := backend.OpenToRead(p.Root, backend.WithKerberos(p.Kerberos))
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -70,7 +71,7 @@ func (t *Task) Output() string {
 
 // OpenStore opens the storage root.
 func (t *Task) OpenStore() (store.Store, error) {
-	return store.Open(t.Root, store.WithKerberos(t.Kerberos))
+	return backend.Open(t.Root, backend.WithKerberos(t.Kerberos))
 }
 
 // ClearOutput deletes the empty Dir, for jobs that refuse an output folder that exists.

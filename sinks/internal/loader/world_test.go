@@ -21,6 +21,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
@@ -59,7 +60,7 @@ func newWorld(t *testing.T) *world {
 	cfg.Kafka.Brokers = broker.ListenAddrs()
 	cfg.Loaders = []config.Loader{config.DefaultLoader("refine", config.Refine)}
 	w := &world{T: t, Env: role.Env{
-		Config: cfg, Source: &source, Names: names, Store: must(store.Open(t.TempDir())),
+		Config: cfg, Source: &source, Names: names, Store: must(backend.Open(t.TempDir())),
 		Kafka: must(kafka.Connect(t.Context(), cfg.Kafka)), Log: slog.New(slog.DiscardHandler), Health: &role.Health{},
 	}}
 	t.Cleanup(w.Kafka.Close)

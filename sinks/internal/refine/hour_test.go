@@ -13,6 +13,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/record/traffic"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -29,7 +30,7 @@ func check(t testing.TB, err error) {
 // newJob deals records in turn into gzip segments. Its manifest has no statistics, so it vouches for nothing.
 func newJob(t testing.TB, segments int, records ...string) Job {
 	t.Helper()
-	s, err := store.Open(t.TempDir())
+	s, err := backend.Open(t.TempDir())
 	check(t, err)
 	check(t, errors.Join(s.MkdirAll("raw"), s.MkdirAll("out")))
 	job := Job{Store: s, Manifest: &wire.Manifest{Hour: hour.Of(start)}, Fields: config.Format{Fields: config.DefaultSource("text").Fields}, Dir: "out"}

@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"errors"
@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // maxPlacements makes failure rare (1 in 100,000) even if three of four placements hit a dead datanode.
@@ -22,8 +24,8 @@ type hdfsWriter struct {
 	err    error // The first failed write. The library would go on, and leave a hole in the file.
 }
 
-func (s *hdfsStore) Create(name string) (Writer, error) {
-	var w Writer
+func (s *hdfsStore) Create(name string) (store.Writer, error) {
+	var w store.Writer
 	var createErr error
 	err := s.call("create", name, func(c *client, full string) error {
 		parent, err := c.Stat(path.Dir(full))
@@ -35,7 +37,7 @@ func (s *hdfsStore) Create(name string) (Writer, error) {
 		}
 		// Never repeated: after a lost reply, our own file would look like someone else's.
 		var file *hdfs.FileWriter
-		if file, createErr = c.CreateFile(full, c.defaults.Replication, c.defaults.BlockSize, fileMode); createErr == nil {
+		if file, createErr = c.CreateFile(full, c.defaults.Replication, c.defaults.BlockSize, store.FileMode); createErr == nil {
 			c.users.Add(1)
 			w = &hdfsWriter{store: s, client: c, file: file, name: name}
 		}

@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"io/fs"

@@ -1,4 +1,5 @@
-package store
+// Package hdfsstore is a store.Store on HDFS. It handles Kerberos, namenode failover and lost replies.
+package hdfsstore
 
 import (
 	"errors"
@@ -10,6 +11,9 @@ import (
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 type hdfsStore struct {
@@ -18,7 +22,21 @@ type hdfsStore struct {
 	clients *clients
 }
 
-func openHDFS(u *url.URL, with settings, limits timeouts) (Store, error) {
+// Options say how to reach HDFS. The zero value goes by the environment, as Hadoop's own tools do.
+type Options struct {
+	// Keytab is what to log in to Kerberos with. Nil means the user's ticket cache.
+	Keytab *config.StorageKerberos
+	// OrTickets falls back to the ticket cache if the keytab is unreadable. People can then share the
+	// daemon's configuration without sharing its key.
+	OrTickets bool
+	// HadoopConf, unless nil, is used in place of the files in HADOOP_CONF_DIR.
+	HadoopConf map[string]string
+}
+
+// Open connects to the namenodes of an hdfs:// URL. The folder that it names need not exist yet.
+func Open(u *url.URL, with Options) (store.Store, error) { return open(u, with, defaultTimeouts) }
+
+func open(u *url.URL, with Options, limits timeouts) (store.Store, error) {
 	if u.Hostname() == "" {
 		return nil, errors.New("want hdfs://HOST:PORT/PATH or hdfs://NAMESERVICE/PATH")
 	}
@@ -38,7 +56,7 @@ func openHDFS(u *url.URL, with settings, limits timeouts) (Store, error) {
 
 // call runs a step that is safe to repeat, and repeats it across a failover or a lost connection.
 func (s *hdfsStore) call(op, name string, step func(c *client, full string) error) error {
-	full, err := resolve(s.root, name)
+	full, err := store.Resolve(s.root, name)
 	if err != nil {
 		return err
 	}
@@ -82,13 +100,13 @@ func mkdirAll(c *client, full string) error {
 		if err := mkdirAll(c, path.Dir(full)); err != nil {
 			return err
 		}
-		if err := c.Mkdir(full, folderMode); !errors.Is(err, fs.ErrExist) {
+		if err := c.Mkdir(full, store.FolderMode); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		info, err = c.Stat(full) // Someone else was quicker.
 	}
 	if err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is %w", full, errNotFolder)
+		return fmt.Errorf("%s is %w", full, store.ErrNotFolder)
 	}
 	return err
 }
@@ -96,10 +114,10 @@ func mkdirAll(c *client, full string) error {
 // Rename settles a lost reply by the inode's id, which moves with it: if the target has the id
 // that the source had, the rename happened.
 func (s *hdfsStore) Rename(from, to string) error {
-	if _, err := resolveBelow(s.root, from); err != nil {
+	if _, err := store.ResolveBelow(s.root, from); err != nil {
 		return err
 	}
-	target, err := resolveBelow(s.root, to)
+	target, err := store.ResolveBelow(s.root, to)
 	if err != nil {
 		return err
 	}
@@ -132,7 +150,7 @@ func arrived(c *client, moving fs.FileInfo, target string) error {
 }
 
 func (s *hdfsStore) RemoveAll(name string) error {
-	if _, err := resolveBelow(s.root, name); err != nil {
+	if _, err := store.ResolveBelow(s.root, name); err != nil {
 		return err
 	}
 	return s.call("remove", name, func(c *client, full string) error { return c.RemoveAll(full) })

@@ -1,6 +1,7 @@
-package store
+package hdfsstore
 
 import (
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,27 +12,28 @@ import (
 	"github.com/jcmturner/gokrb5/v8/keytab"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/storetest"
 )
 
 // closedAddress refuses connections.
 func closedAddress(t *testing.T) string {
 	server := silentServer(t)
-	ok(t, server.Close())
+	storetest.OK(t, server.Close())
 	return server.Addr().String()
 }
 
 func TestKerberosErrorsNameTheCauseAndNoKey(t *testing.T) {
 	dir := t.TempDir()
 	file := func(name, content string) string {
-		ok(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+		storetest.OK(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 		return filepath.Join(dir, name)
 	}
 	table := keytab.New()
 	for _, name := range []string{"ann", "bob"} {
-		ok(t, table.AddEntry(name, "A.TEST", "password", time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
+		storetest.OK(t, table.AddEntry(name, "A.TEST", "password", time.Now(), 1, etypeID.AES256_CTS_HMAC_SHA1_96))
 	}
 	keys, err := table.Marshal()
-	ok(t, err)
+	storetest.OK(t, err)
 	whole, cut := file("whole", string(keys)), file("cut", string(keys[:len(keys)-10]))
 	address := closedAddress(t)
 	krb5 := file("krb5.conf", "[libdefaults]\ndefault_realm = A.TEST\nudp_preference_limit = 1\n[realms]\nA.TEST = {\nkdc = "+address+"\n}\n")
@@ -57,8 +59,8 @@ func TestKerberosErrorsNameTheCauseAndNoKey(t *testing.T) {
 			if c.variable != "" {
 				t.Setenv(c.variable, c.value)
 			}
-			_, err := Open("hdfs://"+address+"/data", WithKerberos(c.login))
-			wantOneLine(t, err, c.cause)
+			_, err := Open(&url.URL{Scheme: "hdfs", Host: address, Path: "/data"}, Options{Keytab: c.login})
+			storetest.WantOneLine(t, err, c.cause)
 			if strings.Contains(err.Error(), string(table.Entries[0].Key.KeyValue)) {
 				t.Error("the error holds a key")
 			}

@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"errors"
@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // unanswered reports that no namenode replied, so the call may or may not have taken effect.
@@ -74,7 +76,7 @@ func explain(remote hdfsError) error {
 	case exception == "AccessControlException":
 		return fs.ErrPermission
 	case exception == "ParentNotDirectoryException":
-		return fmt.Errorf("%w: %s", errNotFolder, message)
+		return fmt.Errorf("%w: %s", store.ErrNotFolder, message)
 	case strings.Contains(message, "destination directory is not empty"):
 		return fs.ErrExist
 	default:

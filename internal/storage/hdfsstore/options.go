@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"context"
@@ -36,12 +36,12 @@ var defaultTimeouts = timeouts{
 // dialOptions are the library's, and what it takes to log in for each new client.
 type dialOptions struct {
 	hdfs.ClientOptions
-	kerberos *identity // Nil if HDFS takes the user's word.
+	kerberos *identity // Nil without Kerberos.
 	guessed  bool      // The URL has no port and names no known nameservice.
 }
 
 // clientOptions finds the namenodes behind a URL, and the user, as Hadoop's own tools do.
-func clientOptions(u *url.URL, with settings, limits timeouts) (dialOptions, error) {
+func clientOptions(u *url.URL, with Options, limits timeouts) (dialOptions, error) {
 	conf, err := with.hadoopConf()
 	if err != nil {
 		return dialOptions{}, fmt.Errorf("read the Hadoop configuration: %w", err)
@@ -51,8 +51,8 @@ func clientOptions(u *url.URL, with settings, limits timeouts) (dialOptions, err
 	case kerberised && options.KerberosServicePrincipleName == "":
 		return options, errors.New("the configuration in HADOOP_CONF_DIR asks for Kerberos, but lacks dfs.namenode.kerberos.principal")
 	case kerberised:
-		options.kerberos = &with.identity
-	case with.keytab != nil:
+		options.kerberos = &identity{keytab: with.Keytab, orTickets: with.OrTickets}
+	case with.Keytab != nil:
 		return options, errors.New("storage.kerberos is set, but no configuration in HADOOP_CONF_DIR sets hadoop.security.authentication to kerberos")
 	}
 	switch options.Addresses = conf.NamenodesForNameservice(u.Host); {
@@ -85,9 +85,9 @@ func clientOptions(u *url.URL, with settings, limits timeouts) (dialOptions, err
 	return options, nil
 }
 
-func (s settings) hadoopConf() (hadoopconf.HadoopConf, error) {
-	if s.hadoop != nil {
-		return s.hadoop, nil
+func (o Options) hadoopConf() (hadoopconf.HadoopConf, error) {
+	if o.HadoopConf != nil {
+		return o.HadoopConf, nil
 	}
 	return hadoopconf.LoadFromEnvironment()
 }

@@ -1,4 +1,5 @@
-package store
+// Package localstore is a store.Store in a folder of the local file system.
+package localstore
 
 import (
 	"crypto/rand"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // removingPrefix marks a tree in the root that RemoveAll has moved aside and not yet deleted.
@@ -15,7 +18,8 @@ const removingPrefix = ".removing-"
 
 type localStore struct{ root string }
 
-func openLocal(root string) (Store, error) {
+// Open returns the store in a folder, which need not exist yet.
+func Open(root string) (store.Store, error) {
 	abs, err := filepath.Abs(root)
 	if err != nil {
 		return nil, err
@@ -30,20 +34,20 @@ func openLocal(root string) (Store, error) {
 	return localStore{root: abs}, nil
 }
 
-func (s localStore) Create(name string) (Writer, error) {
-	full, err := resolve(s.root, name)
+func (s localStore) Create(name string) (store.Writer, error) {
+	full, err := store.Resolve(s.root, name)
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	file, err := os.OpenFile(full, os.O_WRONLY|os.O_CREATE|os.O_EXCL, store.FileMode)
 	if err != nil {
 		return nil, err
 	}
 	return localWriter{file}, nil
 }
 
-func (s localStore) Open(name string) (Reader, error) {
-	full, err := resolve(s.root, name)
+func (s localStore) Open(name string) (store.Reader, error) {
+	full, err := store.Resolve(s.root, name)
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +59,7 @@ func (s localStore) Open(name string) (Reader, error) {
 }
 
 func (s localStore) Stat(name string) (fs.FileInfo, error) {
-	full, err := resolve(s.root, name)
+	full, err := store.Resolve(s.root, name)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +67,7 @@ func (s localStore) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (s localStore) List(dir string) ([]fs.FileInfo, error) {
-	full, err := resolve(s.root, dir)
+	full, err := store.Resolve(s.root, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func (s localStore) List(dir string) ([]fs.FileInfo, error) {
 }
 
 func (s localStore) MkdirAll(dir string) error {
-	full, err := resolve(s.root, dir)
+	full, err := store.Resolve(s.root, dir)
 	if err != nil {
 		return err
 	}
@@ -100,7 +104,7 @@ func (s localStore) MkdirAll(dir string) error {
 		}
 		existing = filepath.Dir(existing)
 	}
-	if err := os.MkdirAll(full, folderMode); err != nil {
+	if err := os.MkdirAll(full, store.FolderMode); err != nil {
 		return err
 	}
 	for made := full; made != existing; made = filepath.Dir(made) {
@@ -112,11 +116,11 @@ func (s localStore) MkdirAll(dir string) error {
 }
 
 func (s localStore) Rename(from, to string) error {
-	source, err := resolveBelow(s.root, from)
+	source, err := store.ResolveBelow(s.root, from)
 	if err != nil {
 		return err
 	}
-	target, err := resolveBelow(s.root, to)
+	target, err := store.ResolveBelow(s.root, to)
 	if err != nil {
 		return err
 	}
@@ -133,7 +137,7 @@ func (s localStore) Rename(from, to string) error {
 // RemoveAll moves a folder aside first, so that it vanishes at one instant, as on HDFS. Otherwise
 // an owner that is being fenced could still publish a half-deleted table out of it.
 func (s localStore) RemoveAll(name string) error {
-	full, err := resolveBelow(s.root, name)
+	full, err := store.ResolveBelow(s.root, name)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 //go:build real
 
-package store
+package hdfsstore
 
 import (
 	"bytes"
@@ -14,28 +14,48 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/storetest"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
-func TestRealHDFSContract(t *testing.T) { runContract(t, testenv.HDFSRoot) }
+// prepare opens a root and makes its folder, as backend.Open does.
+func prepare(t *testing.T, root string) (store.Store, error) {
+	u, err := url.Parse(root)
+	storetest.OK(t, err)
+	s, err := Open(u, Options{})
+	storetest.OK(t, err)
+	t.Cleanup(func() { storetest.OK(t, s.Close()) })
+	return s, store.Probe(s, ".")
+}
+
+func prepared(t *testing.T, root string) store.Store {
+	s, err := prepare(t, root)
+	storetest.OK(t, err)
+	return s
+}
+
+func TestRealHDFSContract(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) store.Store { return prepared(t, testenv.HDFSRoot(t)) })
+}
 
 func TestRealHDFSRootErrors(t *testing.T) {
 	root := testenv.HDFSRoot(t)
-	put(t, open(t, root), "file", "")
+	storetest.Put(t, prepared(t, root), "file", "")
 	for _, bad := range []string{"/file", "/file/below"} {
-		_, err := Open(root + bad)
-		wantOneLine(t, err, "/file is not a folder")
+		_, err := prepare(t, root+bad)
+		storetest.WantOneLine(t, err, "/file is not a folder")
 	}
 
-	t.Setenv("HADOOP_USER_NAME", "stranger")
-	_, err := Open(root)
-	wantError(t, err, fs.ErrPermission)
-	wantOneLine(t, err, `"stranger"`)
+	t.Setenv("HADOOP_USER_NAME", "outsider")
+	_, err := prepare(t, root)
+	storetest.WantError(t, err, fs.ErrPermission)
+	storetest.WantOneLine(t, err, `"outsider"`)
 }
 
 func TestRealHDFSNameserviceSkipsASilentNamenode(t *testing.T) {
 	u, err := url.Parse(testenv.HDFSRoot(t))
-	ok(t, err)
+	storetest.OK(t, err)
 	_, port, _ := strings.Cut(u.Host, ":")
 	useHadoopConf(t, map[string]string{
 		"dfs.nameservices":                     "analytics",
@@ -46,11 +66,11 @@ func TestRealHDFSNameserviceSkipsASilentNamenode(t *testing.T) {
 	u.Host = "analytics"
 	limits := defaultTimeouts
 	limits.namenode = 4 * time.Second
-	s, err := openHDFS(u, settings{}, limits)
-	ok(t, err)
+	s, err := open(u, Options{}, limits)
+	storetest.OK(t, err)
 	defer s.Close()
-	put(t, s, "file", "content")
-	wantContent(t, s, "file", "content")
+	storetest.Put(t, s, "file", "content")
+	storetest.WantContent(t, s, "file", "content")
 	if got, want := s.URL("file"), u.String()+"/file"; got != want {
 		t.Errorf("URL is %q, want %q", got, want)
 	}
@@ -58,33 +78,33 @@ func TestRealHDFSNameserviceSkipsASilentNamenode(t *testing.T) {
 
 func TestRealHDFSFilesSpanBlocks(t *testing.T) {
 	const block = 1 << 20
-	s := open(t, testenv.HDFSRoot(t)).(*hdfsStore)
+	s := prepared(t, testenv.HDFSRoot(t)).(*hdfsStore)
 	s.clients.current.defaults.BlockSize = block
 	for name, size := range map[string]int{"exact": 2 * block, "ragged": 2*block + 777} {
-		put(t, s, name, string(noise(size)))
-		wantContent(t, s, name, string(noise(size)))
+		storetest.Put(t, s, name, string(storetest.Noise(size)))
+		storetest.WantContent(t, s, name, string(storetest.Noise(size)))
 	}
 }
 
 func TestRealHDFSWriterOutlivesItsClient(t *testing.T) {
-	s := open(t, testenv.HDFSRoot(t)).(*hdfsStore)
+	s := prepared(t, testenv.HDFSRoot(t)).(*hdfsStore)
 	w, err := s.Create("file")
-	ok(t, err)
+	storetest.OK(t, err)
 	old := s.clients.current
 	s.clients.renewAt = time.Time{}
-	wantEntries(t, s, ".", "file")
+	storetest.WantEntries(t, s, ".", "file")
 	testenv.Eventually(t, "only the writer uses the old client", func() bool { return old.users.Load() == 1 })
 
 	_, err = io.WriteString(w, "content")
-	ok(t, err)
-	ok(t, w.Close())
-	wantContent(t, s, "file", "content")
+	storetest.OK(t, err)
+	storetest.OK(t, w.Close())
+	storetest.WantContent(t, s, "file", "content")
 	if users := old.users.Load(); users != 0 {
 		t.Errorf("the old client still has %d users", users)
 	}
-	ok(t, s.Close())
+	storetest.OK(t, s.Close())
 	_, err = s.Stat("file")
-	wantError(t, err, fs.ErrClosed)
+	storetest.WantError(t, err, fs.ErrClosed)
 }
 
 // lossyConn lets the namenode carry out one call of a method, and then loses the reply.
@@ -107,7 +127,7 @@ func TestRealHDFSSettlesLostReplies(t *testing.T) {
 	for _, method := range []string{"rename2", "complete", "updateBlockForPipeline", "mkdirs"} {
 		t.Run(method, func(t *testing.T) {
 			t.Parallel()
-			s := open(t, testenv.HDFSRoot(t)).(*hdfsStore)
+			s := prepared(t, testenv.HDFSRoot(t)).(*hdfsStore)
 			var lost atomic.Bool
 			dial := s.clients.options.NamenodeDialFunc
 			s.clients.options.NamenodeDialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -119,9 +139,9 @@ func TestRealHDFSSettlesLostReplies(t *testing.T) {
 			}
 			s.clients.renew()
 
-			put(t, s, "staging/file", "content")
-			ok(t, s.Rename("staging/file", "file"))
-			wantContent(t, s, "file", "content")
+			storetest.Put(t, s, "staging/file", "content")
+			storetest.OK(t, s.Rename("staging/file", "file"))
+			storetest.WantContent(t, s, "file", "content")
 			if !lost.Load() {
 				t.Error("no reply was lost")
 			}
@@ -130,24 +150,24 @@ func TestRealHDFSSettlesLostReplies(t *testing.T) {
 }
 
 func TestRealHDFSGivesUpOnSilentDatanodes(t *testing.T) {
-	s := open(t, testenv.HDFSRoot(t)).(*hdfsStore)
-	put(t, s, "old", "content")
+	s := prepared(t, testenv.HDFSRoot(t)).(*hdfsStore)
+	storetest.Put(t, s, "old", "content")
 	limits := defaultTimeouts
 	limits.datanode = 50 * time.Millisecond
-	impatient, err := clientOptions(&url.URL{Host: s.host}, settings{}, limits)
-	ok(t, err)
+	impatient, err := clientOptions(&url.URL{Host: s.host}, Options{}, limits)
+	storetest.OK(t, err)
 	silent := silentServer(t).Addr().String()
 	s.clients.options.DatanodeDialFunc = func(ctx context.Context, network, _ string) (net.Conn, error) {
 		return impatient.DatanodeDialFunc(ctx, network, silent)
 	}
 	s.clients.renew()
 
-	_, err = ReadFile(s, "old")
-	wantOneLine(t, err, "timeout")
+	_, err = store.ReadFile(s, "old")
+	storetest.WantOneLine(t, err, "timeout")
 
 	w, err := s.Create("new")
-	ok(t, err)
+	storetest.OK(t, err)
 	_, err = io.WriteString(w, "content")
-	wantOneLine(t, err, "timeout")
-	wantOneLine(t, w.Close(), "timeout")
+	storetest.WantOneLine(t, err, "timeout")
+	storetest.WantOneLine(t, w.Close(), "timeout")
 }

@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"cmp"
@@ -19,9 +19,8 @@ import (
 
 // identity says where Kerberos credentials come from. The zero value is the user's ticket cache.
 type identity struct {
-	keytab *config.StorageKerberos
-	// orTickets lets people share the daemon's configuration without being able to read its keytab.
-	orTickets bool
+	keytab    *config.StorageKerberos
+	orTickets bool // See Options.OrTickets.
 }
 
 // logIn reads its files anew each time, and so picks up a new keytab or a later kinit.

@@ -1,4 +1,4 @@
-package store
+package hdfsstore
 
 import (
 	"errors"
@@ -8,13 +8,13 @@ import (
 	"sync"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
-var errReplaced = errors.New("the file was replaced while it was read")
-
-func (s *hdfsStore) Open(name string) (Reader, error) {
-	var r Reader
-	replaced := func(err error) bool { return errors.Is(err, errReplaced) }
+func (s *hdfsStore) Open(name string) (store.Reader, error) {
+	var r store.Reader
+	replaced := func(err error) bool { return errors.Is(err, store.ErrReplaced) }
 	err := s.call("open", name, func(c *client, full string) error {
 		return retry(s.clients.limits.retry, replaced, func() error {
 			file, err := openPinned(c, full)
@@ -48,7 +48,7 @@ func openPinned(c *client, full string) (*hdfs.FileReader, error) {
 	}
 	now, err := c.Stat(full)
 	if err == nil && !sameInode(now, file.Stat()) {
-		err = errReplaced
+		err = store.ErrReplaced
 	}
 	return file, err
 }
@@ -80,7 +80,7 @@ func (r *hdfsReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	if err != nil { // The datanodes delete a replaced file's blocks within seconds.
 		if now, statErr := r.client.Stat(path.Join(r.store.root, r.name)); statErr == nil && !sameInode(now, r.file.Stat()) {
-			err = errReplaced
+			err = store.ErrReplaced
 		}
 	}
 	return n, r.store.failure("read", r.name, err)
