@@ -6,6 +6,7 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/driver"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/role/importer"
+	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -15,7 +16,7 @@ type brokers struct {
 	env *role.Env
 }
 
-func (b brokers) NewAnnouncer(ctx context.Context) (driver.Announcer, error) {
+func (b brokers) NewAnnouncer(ctx context.Context) (journal.Announcer, error) {
 	return b.env.Kafka.NewAnnouncer(ctx, b.env.Names, role.Gate)
 }
 

@@ -39,10 +39,14 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 	defer followed.Close()
 	var background sync.WaitGroup
 	defer background.Wait()
+	var policy machine.Policy = machine.Live{}
+	if env.Whole {
+		policy = machine.Replay{}
+	}
 	d, err := driver.Open(ctx, driver.Options{
-		Settings: machine.Settings{Source: env.Source, Names: env.Names, Origin: env.Origin, TakeOver: env.TakeOver, Whole: env.Whole},
-		Store:    env.Store, Kafka: brokers{Importer: followed, env: env}, Log: env.Log, Observer: metrics,
-		Now: time.Now, Tick: tick, Go: background.Go,
+		Settings: machine.Settings{Source: env.Source, Origin: env.Origin, TakeOver: env.TakeOver, Policy: policy},
+		Catalog:  catalog.Catalog{Store: env.Store, Names: env.Names}, Kafka: brokers{Importer: followed, env: env}, Log: env.Log, Observer: metrics,
+		Now: time.Now, Tick: tick, StatusEvery: min(5*time.Second, env.Source.Readiness.IdleAfter/4), Go: background.Go,
 		OwnChecks: func(ctx context.Context, m *wire.Manifest) []event.Check { return own.Run(ctx, env, m) },
 	})
 	if err != nil {

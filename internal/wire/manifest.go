@@ -54,8 +54,8 @@ type Findings struct {
 	Unusable int64 `json:"unusable"`
 	// Unmeasured counts the rows that landed but are in no figure, because a limit was reached.
 	Unmeasured int64 `json:"unmeasured"`
-	// Strangers counts the hosts of which one record is known, in this hour.
-	Strangers int64 `json:"strangers,omitempty"`
+	// SeenOnce counts the hosts of which one record is known, in this hour.
+	SeenOnce int64 `json:"strangers,omitempty"`
 	// NewHosts counts the hosts that were first seen in this hour.
 	NewHosts int64 `json:"new_hosts,omitempty"`
 	// Followed counts the messages, malformed ones too, that were left for another importer to land.
@@ -171,6 +171,8 @@ type File struct {
 	Offsets  Offsets `json:"offsets,omitzero"`
 	// Foreign marks another importer's file, as found in the hour's folder. Only its name and size are known.
 	Foreign bool `json:"foreign,omitempty"`
+	// QuarantinedIn is the hour whose quarantine has the file. Only the gate's state has it, until a manifest lists the file.
+	QuarantinedIn hour.Hour `json:"quarantined_in,omitzero"`
 	Reading
 }
 
@@ -190,6 +192,22 @@ type Offsets struct {
 
 // Verdict is pending, good or bad.
 func (m *Manifest) Verdict() event.Verdict { return m.Stats.Verdict }
+
+// IsGood is false for nil.
+func (m *Manifest) IsGood() bool { return m != nil && m.Verdict() == event.Good }
+
+// IsStandIn reports whether the gate made the manifest up, in place of one that is missing or damaged.
+func (m *Manifest) IsStandIn() bool { return m != nil && m.Findings.LostManifest == m.Revision }
+
+// Copy returns a manifest that can be changed. That of nil is a source's hour before any revision.
+func (m *Manifest) Copy(source string, h hour.Hour) *Manifest {
+	if m == nil {
+		return &Manifest{Source: source, Hour: h, Files: []File{}, Quarantine: []File{}}
+	}
+	c := *m
+	c.Files, c.Quarantine, c.Checks = slices.Clone(c.Files), slices.Clone(c.Quarantine), slices.Clone(c.Checks)
+	return &c
+}
 
 // Quarantined counts the messages in the quarantine files that the manifest lists.
 func (m *Manifest) Quarantined() int64 { return Records(m.Quarantine) }

@@ -67,17 +67,6 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 	return append(results, quarantine(source, m)...)
 }
 
-// Verdict is good if no check failed or erred.
-func Verdict(results []event.Check) event.Verdict {
-	if slices.ContainsFunc(results, Blocks) {
-		return event.Bad
-	}
-	return event.Good
-}
-
-// Blocks reports whether a result makes its hour bad.
-func Blocks(c event.Check) bool { return c.Status == event.Fail || c.Status == event.Error }
-
 // Grade compares a percentage with its thresholds.
 func Grade(t config.Threshold, percent float64) event.Status {
 	switch {

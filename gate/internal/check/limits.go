@@ -9,8 +9,8 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
-// MaxStrangers is how many hosts with a single record pass in any hour. A large one may have 1%.
-const MaxStrangers = 100
+// MaxSeenOnce is how many hosts with a single record pass in any hour. A large one may have 1%.
+const MaxSeenOnce = 100
 
 // limits tells of whatever keeps the hour's numbers from measuring loss, or returns nil. It also says
 // why the loss check must then not pass, if it must not.
@@ -20,7 +20,7 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 	report := func(status event.Status, value int64, format string, args ...any) *event.Check {
 		return &event.Check{Name: "limits", Status: status, Value: float64(value), Message: fmt.Sprintf(format, args...)}
 	}
-	strangers := found.Strangers > MaxStrangers && found.Strangers > s.CountActual/100
+	strangers := found.SeenOnce > MaxSeenOnce && found.SeenOnce > s.CountActual/100
 	nameless := found.Nameless > s.CountActual/100
 	switch {
 	case found.Unmeasured > 0:
@@ -30,10 +30,10 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 	case found.Unnumbered:
 		return nil, ""
 	case strangers && source.Hosts == config.Ephemeral:
-		return report(event.Warn, found.Strangers, "%s have one record each, so their numbers cannot show loss", words.Count(found.Strangers, "host")), unmeasured
+		return report(event.Warn, found.SeenOnce, "%s have one record each, so their numbers cannot show loss", words.Count(found.SeenOnce, "host")), unmeasured
 	case strangers:
-		return report(event.Fail, found.Strangers,
-			"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(found.Strangers, "host")), unmeasured
+		return report(event.Fail, found.SeenOnce,
+			"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(found.SeenOnce, "host")), unmeasured
 	case source.Checks.Loss.Off:
 		return nil, ""
 	case nameless && found.SeveralSenders && source.Fields.Host == "":

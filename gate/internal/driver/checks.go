@@ -1,58 +1,34 @@
 package driver
 
-import (
-	"context"
+import "github.com/hourgate/hourgate/gate/internal/machine"
 
-	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/internal/hour"
-)
-
-// maxChecking is how many hours run their own checks at once, so that one that hangs holds no other.
+// maxChecking is how many hours run their own checks at once, so that one that hangs holds up no other.
 const maxChecking = 4
 
-// checks runs the user's own checks beside the driver.
-type checks struct {
-	*Options
-	ctx      context.Context
-	running  map[hour.Hour]bool
-	finished chan checked
-}
-
-type checked struct {
-	hour     hour.Hour
-	revision int
-	results  []event.Check
-}
-
-func newChecks(ctx context.Context, o *Options) *checks {
-	return &checks{Options: o, ctx: ctx, running: map[hour.Hour]bool{}, finished: make(chan checked, maxChecking)}
-}
-
-// exchange hands the machine the results that are in, and starts the checks that it waits for.
-func (c *checks) exchange(m *machine.Machine, w *world) error {
-	for len(c.finished) > 0 {
-		done := <-c.finished
-		delete(c.running, done.hour)
-		m.Checked(done.hour, done.revision, done.results)
+// runChecks hands the machine the results of the user's own checks that are in, and starts those that it waits for.
+func (d *Driver) runChecks() error {
+	for len(d.checked) > 0 {
+		done := <-d.checked
+		delete(d.checking, done.Hour)
+		d.machine.TakeChecks(done)
 	}
-	for _, h := range m.Checking() {
-		if c.running[h] || len(c.running) == maxChecking {
+	for _, h := range d.machine.Unchecked() {
+		if d.checking[h] || len(d.checking) == maxChecking {
 			continue
 		}
-		manifest, err := w.Manifest(h)
+		manifest, err := d.measurer.Latest(h)
 		if err != nil {
 			return err
 		}
-		if revision := m.State().Checking[h]; manifest == nil || manifest.Revision != revision {
-			m.Checked(h, revision, nil) // The machine deals with a manifest that is lost.
+		if revision := d.machine.Checking[h]; manifest == nil || manifest.IsStandIn() || manifest.Revision != revision {
+			d.machine.TakeChecks(machine.Checked{Hour: h, Revision: revision}) // The machine deals with a manifest that is lost.
 			continue
 		}
-		c.running[h] = true
-		c.Go(func() {
+		d.checking[h] = true
+		d.Go(func() {
 			// A check that was cut short has no result: the next owner runs it again.
-			if results := c.OwnChecks(c.ctx, manifest); c.ctx.Err() == nil {
-				c.finished <- checked{hour: h, revision: manifest.Revision, results: results}
+			if results := d.OwnChecks(d.background, manifest); d.background.Err() == nil {
+				d.checked <- machine.Checked{Hour: h, Revision: manifest.Revision, Results: results}
 			}
 		})
 	}

@@ -1,30 +1,35 @@
-// Package driver runs the gate's machine for one term as a source's owner: it feeds it the commits
-// topic, and carries out its plans.
+// Package driver runs the gate's machine for one term as a source's owner. It feeds it the commits topic,
+// answers its questions, and carries out its plans.
 package driver
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/gate/internal/measure"
 	"github.com/hourgate/hourgate/gate/internal/publish"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // Driver is used by one goroutine. After any error it is closed, and a new one starts from the checkpoint.
 type Driver struct {
 	Options
-	world     *world
-	fence     fence.Fence
-	publisher publish.Publisher
-	announcer Announcer
-	commits   Commits
 	machine   *machine.Machine
-	checks    *checks
-	rebuilds  *rebuilds
-	stop      context.CancelFunc // Ends the work that runs beside the Driver.
+	measurer  *measure.Measurer
+	publisher *publish.Publisher
+	journal   *journal.Journal
+	commits   Commits
+
+	background context.Context // Of the work that runs beside the Driver, until stop.
+	stop       context.CancelFunc
+	checking   map[hour.Hour]bool
+	checked    chan machine.Checked
 
 	plans   int64 // The number of the last one decided.
 	busy    bool  // The last turn left plans that are due.
@@ -32,17 +37,17 @@ type Driver struct {
 	status  statusFile
 }
 
-// Open fences the earlier owners, and finishes the last plan that they decided. The Driver's own
-// calls to Kafka end with ctx.
-func Open(ctx context.Context, o Options) (_ *Driver, err error) {
-	d := &Driver{Options: o}
-	if d.fence, err = fence.Claim(o.Store, o.Names.Fences(role.Gate)); err != nil {
+// Open fences the earlier owners, and finishes the last plan that they decided.
+func Open(ctx context.Context, o Options) (*Driver, error) {
+	f, err := fence.Claim(o.Store, o.Names.Fences(role.Gate))
+	if err != nil {
 		return nil, err
 	}
-	d.world = &world{ctx: ctx, Options: &d.Options}
-	d.publisher = publish.Publisher{Store: o.Store, Fence: d.fence, Names: o.Names, Flags: o.Source.Flags, Shared: o.Origin.Follows}
-	background, stop := context.WithCancel(ctx)
-	d.stop, d.checks, d.rebuilds = stop, newChecks(background, &d.Options), newRebuilds(background, &d.Options)
+	o.CommitsTopic = o.Names.CommitsTopic()
+	d := &Driver{Options: o, checking: map[hour.Hour]bool{}, checked: make(chan machine.Checked, maxChecking)}
+	d.journal = &journal.Journal{Store: o.Store, Fence: f, Copies: []string{o.Names.Checkpoint(), o.Names.CheckpointCopy()}, Log: o.Log}
+	d.publisher = &publish.Publisher{Settings: o.Settings, Catalog: o.Catalog, Fence: f, FlagRoles: map[string]string{}}
+	d.background, d.stop = context.WithCancel(ctx)
 	if err := d.resume(ctx); err != nil {
 		d.showFailure(ctx, err)
 		d.Close()
@@ -56,24 +61,35 @@ func (d *Driver) resume(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.announcer = announcer
+	d.journal.Announcer = announcer
 	last, err := d.lastCheckpoint()
 	if err != nil {
 		return err
 	}
-	d.plans, d.machine = last.Number, machine.New(d.Settings, last.State, d.world)
-	if err := d.Source.Flags.KeepRoles(d.machine.State().FlagRoles); err != nil {
+	maps.Copy(d.publisher.FlagRoles, last.State.FlagRoles)
+	if err := d.Source.Flags.KeepRoles(d.publisher.FlagRoles); err != nil {
 		return err
 	}
-	if err := d.finishLastPlan(ctx, last); err != nil {
-		return err
+	if last.Number > 0 {
+		if err := d.journal.Resume(ctx, last, func() error { return d.apply(last) }); err != nil {
+			return err
+		}
 	}
+	if s := last.State.State; s != nil && s.Started && s.Began == nil { // The first release did not store it.
+		ready, err := d.All()
+		if s.Began = new(s.Next); err != nil {
+			return err
+		} else if len(ready) > 0 {
+			s.Began = &ready[0].Hour
+		}
+	}
+	d.plans, d.machine = last.Number, machine.New(d.Settings, last.State.State)
+	d.measurer = measure.New(d.background, measure.Options{Settings: d.Settings, Catalog: d.Catalog, State: d.machine.State, Log: d.Log, Go: d.Go}, last.State.Deferred)
 	commits, err := d.Kafka.ReadCommits(ctx, last.Commits)
-	if err != nil {
-		return err
+	if err == nil {
+		d.commits = commits
 	}
-	d.commits = commits
-	return nil
+	return err
 }
 
 // Close cancels the work that Go was given, and releases the connections.
@@ -82,8 +98,8 @@ func (d *Driver) Close() {
 	if d.commits != nil {
 		d.commits.Close()
 	}
-	if d.announcer != nil {
-		d.announcer.Close()
+	if d.journal.Announcer != nil {
+		d.journal.Close()
 	}
 }
 
@@ -93,7 +109,7 @@ func (d *Driver) Turn(ctx context.Context) error {
 	if err == nil {
 		err = d.step(ctx)
 	}
-	if err == nil {
+	if err == nil && d.StatusEvery > 0 {
 		err = d.writeStatus(d.Now())
 	}
 	if err != nil {
@@ -102,13 +118,16 @@ func (d *Driver) Turn(ctx context.Context) error {
 	return err
 }
 
+// Status says what the gate is waiting for.
+func (d *Driver) Status() *wire.Status { return d.machine.Status(d.Now()) }
+
 // Blocked returns what only an operator can put right, if anything.
 func (d *Driver) Blocked() error { return d.machine.Blocked() }
 
-// Finished reports whether every message of a whole input has been judged.
+// Finished reports whether every message that the topics hold has been judged.
 func (d *Driver) Finished() bool { return d.machine.Finished() }
 
-// read takes messages for one tick, or until the machine has no room for more.
+// read takes messages for one tick, or until memory has no room for more.
 func (d *Driver) read(ctx context.Context) error {
 	for deadline := d.Now().Add(d.Tick); d.Tick == 0 || d.Now().Before(deadline); {
 		wait := max(deadline.Sub(d.Now()), 0)
@@ -119,14 +138,19 @@ func (d *Driver) read(ctx context.Context) error {
 			if m.Notice != "" && m.Commit == nil {
 				d.Log.Warn(m.Notice)
 			}
-			return d.machine.Take(m, d.Now())
+			for _, counts := range d.machine.Take(m, d.Now()) {
+				if err := d.measurer.Add(counts); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 		if err != nil {
 			return err
 		}
 		unread := d.commits.End() - d.commits.Position().Offset
 		d.machine.Reached(unread, d.Now())
-		if d.machine.Crowded() || unread <= 0 && (d.Whole || d.Tick == 0 || d.busy) {
+		if d.measurer.Cache.Crowded() || unread <= 0 && (d.Tick == 0 || d.busy) {
 			return nil
 		}
 	}
@@ -139,24 +163,21 @@ const longestStep = time.Second
 // step carries out the plans that are due.
 func (d *Driver) step(ctx context.Context) error {
 	for began := d.Now(); ctx.Err() == nil; {
-		if d.busy = d.Now().Sub(began) > longestStep && !d.machine.Crowded(); d.busy {
+		if d.busy = d.Now().Sub(began) > longestStep && !d.measurer.Cache.Crowded(); d.busy {
 			return nil
 		}
-		if err := d.rebuilds.exchange(d.machine); err != nil {
+		if err := d.runRebuilds(); err != nil {
 			return err
 		}
-		if err := d.checks.exchange(d.machine, d.world); err != nil {
+		if err := d.runChecks(); err != nil {
 			return err
 		}
-		plan, err := d.machine.Step(d.Now())
+		plan, err := d.nextPlan(ctx, d.Now())
 		if plan == nil || err != nil {
 			return err
 		}
 		// A plan that is decided is finished, also during a shutdown.
 		if err := d.carryOut(context.WithoutCancel(ctx), plan); err != nil {
-			return err
-		}
-		if err := d.writeStatus(d.Now()); err != nil {
 			return err
 		}
 	}

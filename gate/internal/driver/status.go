@@ -18,13 +18,10 @@ type statusFile struct {
 // since each write is several calls to the namenode.
 func (d *Driver) writeStatus(now time.Time) error {
 	age := now.Sub(d.status.UpdatedAt)
-	if age < min(5*time.Second, d.Source.Readiness.IdleAfter/4) && d.status.plans == d.plans {
+	if age < d.StatusEvery && d.status.plans == d.plans {
 		return nil
 	}
-	status, err := d.machine.Status(now)
-	if err != nil {
-		return err
-	}
+	status := d.machine.Status(now)
 	d.Observer.Status(status)
 	last := d.status.Status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
@@ -33,7 +30,7 @@ func (d *Driver) writeStatus(now time.Time) error {
 		return nil
 	}
 	d.status = statusFile{Status: *status, plans: d.plans}
-	return d.fence.Write(d.Names.Status(), wire.Marshal(status))
+	return d.journal.Fence.Write(d.Names.Status(), wire.Marshal(status))
 }
 
 // showFailure tries to put an error where `status` shows it. If that fails, the status grows stale,
@@ -43,10 +40,10 @@ func (d *Driver) showFailure(ctx context.Context, cause error) {
 		return
 	}
 	status := d.status.Status
-	if stored, _ := d.world.catalog().Status(); stored != nil {
+	if stored, _ := d.Catalog.Status(); stored != nil {
 		status = *stored
 	}
 	status.Source, status.UpdatedAt = d.Source.Name, d.Now().UTC()
 	status.Problems = []string{"the gate is failing: " + cause.Error()}
-	_ = d.fence.Write(d.Names.Status(), wire.Marshal(status))
+	_ = d.journal.Fence.Write(d.Names.Status(), wire.Marshal(status))
 }

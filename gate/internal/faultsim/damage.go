@@ -76,7 +76,7 @@ func (w *world) damageManifest(h hour.Hour) {
 }
 
 func (w *world) damageSets(h hour.Hour) {
-	if w.damage(w.names.Book(h)) {
+	if w.damage(w.names.Sets(h)) {
 		w.oracle.hour(h).setsDamaged = true
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/driver"
 	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -154,9 +155,9 @@ func (p *process) closeGate() {
 
 func (p *process) gateOptions() driver.Options {
 	return driver.Options{
-		Settings: machine.Settings{Source: p.source, Names: p.names, Origin: p.origin},
-		Store:    p.storage(), Kafka: brokers{p}, Log: slog.New(slog.DiscardHandler), Observer: p.oracle.metrics,
-		Now: func() time.Time { return p.now }, Tick: time.Millisecond,
+		Settings: machine.Settings{Source: p.source, Origin: p.origin, Policy: machine.Live{}},
+		Catalog:  catalog.Catalog{Store: p.storage(), Names: p.names}, Kafka: brokers{p}, Log: slog.New(slog.DiscardHandler), Observer: p.oracle.metrics,
+		Now: func() time.Time { return p.now }, Tick: time.Millisecond, StatusEvery: min(5*time.Second, p.source.Readiness.IdleAfter/4),
 		Go: func(work func()) { p.background = append(p.background, work) },
 		OwnChecks: func(_ context.Context, m *wire.Manifest) []event.Check {
 			if !p.settings.ownCheck {

@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/driver"
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -19,7 +20,7 @@ var errFenced = errors.New("another instance has claimed the transactional id")
 // brokers is the cluster as one process's gate calls it.
 type brokers struct{ *process }
 
-func (b brokers) NewAnnouncer(context.Context) (driver.Announcer, error) {
+func (b brokers) NewAnnouncer(context.Context) (journal.Announcer, error) {
 	a := &announcer{process: b.process}
 	return a, b.call("claim", "events", func() error {
 		b.kafka.announcer++

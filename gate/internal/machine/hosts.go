@@ -12,121 +12,150 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// host is what is remembered of a host between hours.
-type host struct {
-	// Present is the stretches of hours in which it has records, oldest first. Never empty.
-	Present [][2]hour.Hour `json:"present"`
-	// Latest is its latest record's second.
-	Latest int64 `json:"latest"`
-	// Usual is its share, from 0 to 1, of the last hour that it saw out.
-	Usual float64 `json:"usual"`
-	// Stranger says that it has had one record only. It is missed for two hours at most.
-	Stranger bool `json:"stranger,omitempty"`
+// Hosts remembers, from hour to hour, which hosts send records.
+type Hosts struct {
+	ByName map[string]*Host `json:"hosts"`
+	source *config.Source
 }
 
-// find returns the index of the first stretch that ends at or after an hour.
-func (o *host) find(h hour.Hour) (at int, within bool) {
-	at, _ = slices.BinarySearchFunc(o.Present, h, func(s [2]hour.Hour, h hour.Hour) int { return cmp.Compare(s[1], h) })
-	return at, at < len(o.Present) && o.Present[at][0] <= h
-}
-
-func (o *host) in(h hour.Hour) bool {
-	_, within := o.find(h)
-	return within
-}
-
-// neighbours returns the nearest other hours with records, or h itself where there is none.
-func (o *host) neighbours(h hour.Hour) (before, after hour.Hour) {
-	before, after = h, h
-	if at, within := o.find(h - 1); within {
-		before = h - 1
-	} else if at > 0 {
-		before = o.Present[at-1][1]
-	}
-	if at, _ := o.find(h + 1); at < len(o.Present) {
-		after = max(o.Present[at][0], h+1)
-	}
-	return before, after
-}
-
-func (o *host) add(h hour.Hour) {
-	at, within := o.find(h)
-	if within {
-		return
-	}
-	o.Present = slices.Insert(o.Present, at, [2]hour.Hour{h, h})
-	for _, i := range []int{at, at - 1} {
-		if i >= 0 && i+1 < len(o.Present) && o.Present[i][1]+1 == o.Present[i+1][0] {
-			o.Present[i][1] = o.Present[i+1][1]
-			o.Present = slices.Delete(o.Present, i+1, i+2)
-		}
+func (hs *Hosts) open(source *config.Source) {
+	if hs.source = source; hs.ByName == nil {
+		hs.ByName = map[string]*Host{}
 	}
 }
 
-func (o *host) lastHour() hour.Hour { return o.Present[len(o.Present)-1][1] }
-
-// meetHosts notes who has records in an hour, and returns the hours whose gaps that could change.
-func (m *Machine) meetHosts(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) {
+// meet notes who has records in an hour, and returns the hours whose gaps that could change.
+func (hs *Hosts) meet(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) {
 	from, to = h-1, h+1
 	for name, latest := range sets.Hosts() {
-		o := m.state.Hosts[name]
+		o := hs.ByName[name]
 		if o == nil {
-			o = &host{Present: [][2]hour.Hour{{h, h}}, Latest: latest, Stranger: true}
-			m.state.Hosts[name] = o
+			o = &Host{Present: [][2]hour.Hour{{h, h}}, Latest: latest, SeenOnce: true}
+			hs.ByName[name] = o
 		}
 		// The same record comes twice if it was previewed.
-		o.Stranger = o.Stranger && o.in(h) && o.Latest == latest && sets.RowsOf(name) == 1
+		o.SeenOnce = o.SeenOnce && o.in(h) && o.Latest == latest && sets.RowsOf(name) == 1
 		o.add(h)
 		o.Latest = max(o.Latest, latest)
-		before, after := o.neighbours(h)
+		before, after := o.Neighbours(h)
 		from, to = min(from, before), max(to, after)
 	}
-	if len(m.state.Hosts) > 2*m.Source.Limits.Hosts {
-		m.forgetLeastHosts()
+	if len(hs.ByName) > 2*hs.source.Limits.Hosts {
+		hs.forgetLeast()
 	}
-	return max(from, m.state.Next-1-m.window()), to
+	return from, to
 }
 
-// forgetLeastHosts keeps a flood of made-up names from pushing out the hosts that carry the traffic.
-func (m *Machine) forgetLeastHosts() {
-	hosts := m.state.Hosts
-	maps.DeleteFunc(hosts, func(_ string, o *host) bool { return o.Stranger })
-	if len(hosts) <= m.Source.Limits.Hosts {
-		return
-	}
-	names := slices.SortedFunc(maps.Keys(hosts), func(a, b string) int {
-		if !m.Source.ExpectsHosts() {
-			return cmp.Or(cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
-		}
-		return cmp.Or(cmp.Compare(hosts[b].Usual, hosts[a].Usual), cmp.Compare(hosts[b].Latest, hosts[a].Latest), cmp.Compare(a, b))
+// forgetLeast keeps a flood of made-up names from pushing out the hosts that carry the traffic.
+func (hs *Hosts) forgetLeast() {
+	maps.DeleteFunc(hs.ByName, func(_ string, o *Host) bool { return o.SeenOnce })
+	names := slices.SortedFunc(maps.Keys(hs.ByName), func(a, b string) int {
+		return cmp.Or(cmp.Compare(hs.ByName[b].Latest, hs.ByName[a].Latest), cmp.Compare(a, b))
 	})
-	for _, name := range names[m.Source.Limits.Hosts:] {
-		delete(hosts, name)
+	if hs.source.ExpectsHosts() {
+		slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(hs.ByName[b].Usual, hs.ByName[a].Usual) })
 	}
-}
-
-// forgetFlood forgets the names that came and went with an hour that had too many, so that nobody
-// has to retire them.
-func (m *Machine) forgetFlood(h hour.Hour, found wire.Findings) {
-	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool {
-		cameAndWent := o.lastHour() <= h && o.Present[0][0] >= h-1 && o.Latest < m.mark(h)
-		return found.Unmeasured > 0 && cameAndWent || found.Strangers > check.MaxStrangers && o.Stranger && o.lastHour() <= h
-	})
+	for _, name := range names[min(len(names), hs.source.Limits.Hosts):] {
+		delete(hs.ByName, name)
+	}
 }
 
 // ephemeralMemory is for how many hours an ephemeral host is remembered after its last record. If it comes
 // back within them, what it lost meanwhile is counted.
 const ephemeralMemory = 24
 
-// pruneHosts keeps each fixed host's last stretch, so that one that stays silent stays known.
-func (m *Machine) pruneHosts() {
-	maps.DeleteFunc(m.state.Hosts, func(_ string, o *host) bool {
-		return o.Stranger && !m.Keeps(o.lastHour()) || m.Source.Hosts == config.Ephemeral && o.lastHour() < m.state.Next-ephemeralMemory
-	})
-	maps.DeleteFunc(m.state.Deferred, func(h hour.Hour, _ *Book) bool { return !m.Keeps(h) })
-	for _, o := range m.state.Hosts {
-		for len(o.Present) > 1 && !m.Keeps(o.Present[0][1]) {
+// prune follows the close of an hour. It keeps each fixed host's last stretch, so that one that stays silent
+// stays known. But it forgets the names that came and went with an hour that had too many, so that nobody
+// has to retire them.
+func (hs *Hosts) prune(h hour.Hour, found wire.Findings, needsSets func(hour.Hour) bool) {
+	maps.DeleteFunc(hs.ByName, func(_ string, o *Host) bool {
+		for len(o.Present) > 1 && !needsSets(o.Present[0][1]) {
 			o.Present = o.Present[1:]
 		}
+		cameAndWent := o.LastHour() <= h && o.FirstHour() >= h-1 && o.Latest < hs.source.Readiness.GraceEnd(h)
+		return found.Unmeasured > 0 && cameAndWent ||
+			o.SeenOnce && (!needsSets(o.LastHour()) || found.SeenOnce > check.MaxSeenOnce && o.LastHour() <= h) ||
+			hs.source.Hosts == config.Ephemeral && o.LastHour() <= h-ephemeralMemory
+	})
+}
+
+// forgetUpTo forgets the hosts that have no record after an hour.
+func (hs *Hosts) forgetUpTo(h hour.Hour) {
+	maps.DeleteFunc(hs.ByName, func(_ string, o *Host) bool { return o.LastHour() <= h })
+}
+
+// medianTime is the latest second that half of the hosts have reached.
+func (hs *Hosts) medianTime() int64 {
+	var negated []int64
+	for _, o := range hs.ByName {
+		negated = append(negated, -o.Latest)
 	}
+	return -lowerMedian(negated)
+}
+
+type namedHost struct {
+	name string
+	*Host
+}
+
+// awaited returns, by name, the hosts that had records in an hour or the one before, and have not been seen
+// past its grace. It leaves out a flood of names that were seen once.
+func (hs *Hosts) awaited(h hour.Hour) (found []namedHost) {
+	if !hs.source.ExpectsHosts() {
+		return nil
+	}
+	for name, o := range hs.ByName {
+		if o.Latest != 0 && o.Latest < hs.source.Readiness.GraceEnd(h) && (o.in(h) || o.in(h-1)) {
+			found = append(found, namedHost{name, o})
+		}
+	}
+	if regular := slices.DeleteFunc(slices.Clone(found), func(a namedHost) bool { return a.SeenOnce }); len(found)-len(regular) > check.MaxSeenOnce {
+		found = regular
+	}
+	slices.SortFunc(found, func(a, b namedHost) int { return cmp.Compare(a.name, b.name) })
+	return found
+}
+
+// noteShares learns from an hour that closes how much of the traffic each host usually sends.
+func (hs *Hosts) noteShares(h hour.Hour, measured *Measurement) {
+	shares := map[string]float64{}
+	for _, r := range measured.Rows {
+		shares[r.Host] += float64(r.CountActual) / float64(max(measured.Totals.CountActual, 1))
+	}
+	for name, share := range shares {
+		// The hour in which a host stops says too little of it, unless nothing else is known.
+		if o := hs.ByName[name]; o != nil && share > 0 && (o.Usual == 0 || o.Latest >= hs.source.Readiness.GraceEnd(h)) {
+			o.Usual = share
+		}
+	}
+}
+
+// silent returns the known hosts that have no record in an hour, or stopped before its end. The busiest is first.
+func (hs *Hosts) silent(h hour.Hour, end ending) (names []string) {
+	if !hs.source.ExpectsHosts() {
+		return nil
+	}
+	awaited := map[string]bool{}
+	for _, a := range hs.awaited(h) {
+		awaited[a.name] = true
+	}
+	for name, o := range hs.ByName {
+		stopped := o.Latest != 0 && o.Latest < hs.source.Readiness.GraceEnd(h) && end.outlived(o.Latest)
+		if (!o.SeenOnce || awaited[name]) && o.FirstHour() <= h && (!o.in(h) || stopped) {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(cmp.Compare(hs.ByName[b].Usual, hs.ByName[a].Usual), cmp.Compare(a, b))
+	})
+	return names
+}
+
+// percentOf is some hosts' share of the usual traffic.
+func (hs *Hosts) percentOf(names []string) float64 {
+	var usual float64
+	for _, name := range names {
+		usual += hs.ByName[name].Usual
+	}
+	return min(usual, 1) * 100
 }

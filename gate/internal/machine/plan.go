@@ -1,42 +1,38 @@
 package machine
 
 import (
-	"maps"
 	"time"
 
-	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
 )
 
-// Plan is what the driver is to do, in this order, once it has stored the plan with the state.
-// Doing any of it twice is harmless, except the events.
+// Action is what Step wants done: a *Plan, or a question, whose name begins with Ask. One about Kafka
+// is answered with a Take method, and one about storage by filling in its Answer.
+type Action any
+
+// Plan is a decision. The caller stores it with the State, and carries it out before the next Step.
 type Plan struct {
-	Books map[hour.Hour]*Book `json:"books,omitempty"`
-	// Quarantine moves files out of staging.
-	Quarantine []Move `json:"quarantine,omitempty"`
-	// TooLate counts the records of those files that came too late to land.
-	TooLate int64         `json:"too_late,omitempty"`
-	Publish *Publication  `json:"publish,omitempty"`
-	Events  []event.Event `json:"events,omitempty"`
+	// Quarantine is staged files that go to the quarantine of their QuarantinedIn. TooLate counts
+	// those of their records that the consumers had taken for sound.
+	Quarantine []wire.File
+	TooLate    int64
+	// Discard is hours that hold only wrong dates, and whose statistics are to be emptied.
+	Discard []hour.Hour
+	Publish *Revision
 }
 
-// Move is a rename.
-type Move struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-}
-
-// Publication makes an hour's folder, tables and flags match a manifest, which may say that it is purged.
-type Publication struct {
-	Manifest *wire.Manifest `json:"manifest"`
-	Moves    []Move         `json:"moves,omitempty"`
-	// Flags is those to raise, whichever owner carries the plan out. The first release left it nil.
-	Flags *config.Flags `json:"flags,omitempty"`
+// Revision is an hour as it is to be published, or purged if its manifest says so. Storage decides where
+// things go: a file with no Path is still staged.
+type Revision struct {
+	Manifest *wire.Manifest
 	// Figures is nil if they are as last published.
-	Figures *Figures `json:"figures,omitempty"`
+	Figures *Figures
+	// Reload says that it adds records to an hour that was good.
+	Reload bool
+	// OnlyVerdict says that the revision was published as pending, and announced as ready then.
+	OnlyVerdict bool
 }
 
 // Figures is an hour's detail.
@@ -48,62 +44,47 @@ type Figures struct {
 // saveEvery bounds how much of the commits topic a new owner reads again.
 const saveEvery = 5 * time.Minute
 
-// Step returns the next plan, or nil if there is nothing to do yet. A plan publishes one revision
-// at most, so call it until it returns nil.
-func (m *Machine) Step(now time.Time) (*Plan, error) {
-	plan := &Plan{}
-	m.askImporter(now)
-	m.dropUnlistedTopics(now)
-	m.prunePassings()
-	m.settleDebts(now)
-	if err := m.findBeginning(); err != nil {
-		return nil, err
+// Step returns the next action, or nil if there is nothing to do yet. After a question, give the Machine
+// the answer and call Step again with the same time. A plan publishes one revision at most, so go on until nil.
+func (m *Machine) Step(now time.Time) Action {
+	if m.Source.Follow != nil && !m.asked.importer && now.Sub(m.importer.askedAt) >= min(5*time.Second, m.Source.Readiness.IdleAfter/4) {
+		return AskImporter{}
 	}
-	commands := len(m.state.Commands)
-	for _, step := range []func(*Plan, time.Time) error{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext, m.purgeNext} {
-		if plan.Publish != nil {
-			break
-		}
-		if err := unlessRebuilding(step(plan, now)); err != nil {
-			return nil, err
+	for _, topic := range m.Partitions.dropUnlistedTopics(now) {
+		m.Operator.notice("no running instance lists topic "+topic+", so hours no longer wait for it; if it is put back, it goes on where it stopped", now)
+	}
+	m.Partitions.prunePassings(&m.Hours)
+	for _, h := range m.Partitions.takeCaughtUp(&m.Hours) {
+		m.Hours.recount(h, 0, now)
+	}
+	for _, step := range []func(time.Time) Action{m.concludeNext, m.obeyNext, m.closeNext, m.reviseNext, m.purgeNext, m.saveIfDue} {
+		if action := step(now); action != nil {
+			return action
 		}
 	}
-	crowded := m.Crowded()
-	if err := m.books.settle(); err != nil {
-		return nil, err
-	}
-	m.books.trim()
+	m.asked = asked{}
+	return nil
+}
+
+func (m *Machine) saveIfDue(now time.Time) Action {
 	wait := saveEvery
-	if len(m.moves) > 0 {
+	if len(m.next.Quarantine) > 0 {
 		wait = min(wait, m.Source.Readiness.IdleAfter/2)
 	}
-	if plan.Publish == nil && len(m.state.Commands) == commands && !crowded && (m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait) {
-		return nil, nil
+	if m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait {
+		return nil
 	}
-	return m.complete(plan), nil
+	return m.Save()
 }
 
-// Crowded reports that memory calls for a Step before more commits.
-func (m *Machine) Crowded() bool { return m.books.crowded() }
+// Save returns a plan that publishes nothing, so that the State is stored.
+func (m *Machine) Save() *Plan { return m.plan(nil) }
 
-// Save returns a plan that only stores what has changed.
-func (m *Machine) Save() *Plan { return m.complete(&Plan{}) }
-
-func (m *Machine) complete(plan *Plan) *Plan {
-	if p := plan.Publish; p != nil {
-		p.Flags = &m.Source.Flags
-		maps.Copy(m.state.FlagRoles, p.Flags.Roles())
-		for name, role := range m.state.FlagRoles {
-			if role != "ready" {
-				p.Manifest.Flags = union(p.Manifest.Flags, []string{name})
-			}
-		}
-		m.state.Revisions[p.Manifest.Hour] = p.Manifest.Revision
+func (m *Machine) plan(r *Revision) *Plan {
+	plan := m.next
+	if plan.Publish = r; r != nil {
+		m.Hours.Revisions[r.Manifest.Hour] = r.Manifest.Revision
 	}
-	plan.Books, plan.Quarantine, plan.TooLate = m.books.takeChanged(), m.moves, m.tooLate
-	m.moves, m.tooLate, m.unsavedSince = nil, 0, time.Time{}
-	return plan
+	m.next, m.asked, m.unsavedSince = Plan{}, asked{}, time.Time{}
+	return &plan
 }
-
-// Keeps reports whether a stored book may still be needed.
-func (m *Machine) Keeps(book hour.Hour) bool { return !m.isFinal(book + 1) }

@@ -1,189 +1,101 @@
 package machine
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"strings"
+	"maps"
+	"slices"
 	"time"
 
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
-	"github.com/hourgate/hourgate/internal/words"
 )
 
-// waits says why an hour is not ready, one sentence a cause. It is ready if there is none.
-func (m *Machine) waits(h hour.Hour) ([]string, error) {
-	if m.endsErr != nil {
-		return []string{"the ends of the partitions are not confirmed: " + m.endsErr.Error()}, nil //nolint:nilerr // It is a reason to wait.
+// closeNext makes the next hour ready, if it waits for nothing.
+func (m *Machine) closeNext(now time.Time) Action {
+	if m.Partitions.needsEnds(now) && !m.asked.ends {
+		return AskEnds{m.Partitions.Topics}
 	}
-	clock := m.clockFor(h)
-	if m.shortOfMark(h, clock) {
-		return m.waitsForOffsets(h, clock), nil
-	}
-	if m.Whole || clock.waitedOut || m.quietPast(h, clock) {
-		return m.waitsForImporter(h), nil
-	}
-	waits, err := m.waitsForHosts(h, clock.second)
-	if errors.Is(err, errRebuilding) || m.held[h] {
-		m.hold(h)
-		return []string{errRebuilding.Error()}, nil
-	}
-	return append(waits, m.waitsForImporter(h)...), err
-}
-
-// shortOfMark reports whether rule 1 holds an hour open. It is the usual case, and cheap to tell.
-func (m *Machine) shortOfMark(h hour.Hour, clock sourceClock) bool {
-	return !m.Whole && !m.quietPast(h, clock) && clock.second < m.mark(h)
-}
-
-// quietPast reports whether the whole source has been quiet for max_wait, and the hour over as long.
-func (m *Machine) quietPast(h hour.Hour, clock sourceClock) bool {
-	return clock.quietFor >= m.Source.Readiness.MaxWait && clock.quietUntil.Unix() >= h.End()+m.maxWait()
-}
-
-// maxNamed is how many partitions or hosts are named one by one.
-const maxNamed = 10
-
-// waitsForOffsets explains rule 1: the source's committed time must pass the hour's grace.
-func (m *Machine) waitsForOffsets(h hour.Hour, clock sourceClock) (waits []string) {
-	mark := words.Second(m.mark(h))
-	if !clock.quietUntil.IsZero() {
-		since := clock.quietUntil.Add(-clock.quietFor).Unix()
-		return []string{fmt.Sprintf("the whole source has been quiet since %s, short of %s; unless records come, the hour closes at %s",
-			words.Second(since), mark, words.Second(max(since, h.End())+m.maxWait()))}
-	}
-	patienceEnds := m.patienceEnds(h)
-	for _, p := range m.state.Partitions {
-		if m.isQuietFor(p, h) || p.timeFor(h) >= m.mark(h) || m.isLeftBehind(p, h, patienceEnds) {
-			continue
-		}
-		var facts []string
-		switch {
-		case p.timeFor(h) != 0:
-			facts = append(facts, fmt.Sprintf("is committed up to %s and must pass %s", words.Second(p.timeFor(h)), mark))
-		case p.Report == nil:
-			facts = append(facts, "has not reported yet")
-		case p.Report.Time == 0 && len(p.Report.Uncommitted) > 0:
-			facts = append(facts, "has had no record with a usable time")
-		case p.Report.Time == 0 && p.Report.Next >= p.Report.End:
-			facts = append(facts, fmt.Sprintf("has no records, and is not quiet until that has lasted %s", m.Source.Readiness.IdleAfter))
-		default:
-			facts = append(facts, "has committed nothing yet")
-		}
-		if n := p.uncommitted(h); n > 0 {
-			facts = append(facts, fmt.Sprintf("holds %s of the hour uncommitted", words.Count(n, "record")))
-		}
-		if r := p.Report; r != nil && r.End > r.Next {
-			facts = append(facts, fmt.Sprintf("has %s unread", words.Count(r.End-r.Next, "offset")))
-		} else if r != nil && r.Time < m.mark(h) && (r.Time != 0 || len(r.Uncommitted) > 0) && !patienceEnds.IsZero() {
-			facts = append(facts, "is waited for until "+words.Second(patienceEnds.Unix())+" by the wall clock")
-		}
-		waits = append(waits, "partition "+p.Label()+" "+strings.Join(facts, ", and "))
-	}
-	return firstFew(waits, "partition")
-}
-
-// waitsForHosts explains rule 2: every host must be past the grace, with few numbers missing.
-func (m *Machine) waitsForHosts(h hour.Hour, sourceTime int64) (waits []string, err error) {
-	for _, a := range m.absentees(h) {
-		if deadline := m.givenUpAt(a.Latest, h); sourceTime < deadline {
-			waits = append(waits, fmt.Sprintf("host %s was last seen at %s; it is waited for until the source's time is %s",
-				words.Host(a.name), words.Second(a.Latest), words.Second(deadline)))
-		}
-	}
-	waits = firstFew(waits, "host")
-	s, err := m.surveyToWaitOn(h, sourceTime)
-	if err != nil {
-		return nil, err
-	}
-	if holes, deadline, byHost := s.holesAfter(sourceTime); holes > m.tolerated(s) {
-		waits = append(waits, fmt.Sprintf("%s missing, more than the %d tolerated (%s); they are waited for until the source's time is %s",
-			words.Count(holes, "number"), m.tolerated(s), words.Hosts(wire.MostOf(byHost)), words.Second(deadline)))
-	}
-	if n := m.uncommitted(h); n > m.tolerated(s) && sourceTime < h.End()+m.maxWait() {
-		waits = append(waits, fmt.Sprintf("%s of the hour came late and await a commit", words.Count(n, "record")))
-	}
-	return waits, nil
-}
-
-// surveyToWaitOn makes do with an outdated survey for as long as it holds the hour open.
-func (m *Machine) surveyToWaitOn(h hour.Hour, sourceTime int64) (*survey, error) {
-	if s := m.surveys[h]; s != nil {
-		if holes, _, _ := s.holesAfter(sourceTime); holes > m.tolerated(s) {
-			return s, nil
-		}
-	}
-	return m.survey(h)
-}
-
-func firstFew(waits []string, noun string) []string {
-	if len(waits) <= maxNamed+1 {
-		return waits
-	}
-	return append(waits[:maxNamed], fmt.Sprintf("so it is with %s", words.Count(int64(len(waits)-maxNamed), "more "+noun)))
-}
-
-func (m *Machine) tolerated(s *survey) int64 {
-	return int64(float64(s.totals.CountActual) * m.Source.Readiness.Tolerance / 100)
-}
-
-func (m *Machine) uncommitted(h hour.Hour) (n int64) {
-	for _, p := range m.state.Partitions {
-		n += p.uncommitted(h)
-	}
-	return n
-}
-
-// basis says what was given up for an hour to be ready.
-func (m *Machine) basis(h hour.Hour, s *survey, sourceTime int64) event.Basis {
-	holes, _, _ := s.holesAfter(math.MinInt64)
-	missing := max(holes, m.uncommitted(h))
-	givenUp := missing > m.tolerated(s) || !m.Whole && sourceTime < m.mark(h)
-	for _, a := range m.absentees(h) {
-		givenUp = givenUp || !m.Whole || sourceTime >= m.givenUpAt(a.Latest, h)
-	}
-	switch {
-	case givenUp:
-		return event.Deadline
-	case missing > 0:
-		return event.Tolerance
-	}
-	return event.Complete
-}
-
-// sourceTime is the source's time for an hour. Input in any order has none, so there it is how far
-// most hosts have come.
-func (m *Machine) sourceTime(h hour.Hour) int64 {
-	if !m.Whole {
-		return m.clockFor(h).second
-	}
-	var latest []int64
-	for _, o := range m.state.Hosts {
-		latest = append(latest, -o.Latest)
-	}
-	return -lowerMedian(latest)
-}
-
-// closeNext makes the next hour ready, if it is.
-func (m *Machine) closeNext(plan *Plan, now time.Time) error {
-	if m.endsErr != nil || now.Sub(m.askedAt) >= askEvery {
-		m.refresh(now)
-	}
-	h, exists := m.nextHour()
-	if !exists || m.held[h] || m.Whole && len(m.state.Checking) > 0 { // So that a replay's events are always the same.
+	h, exists := m.Policy.nextHour(m)
+	if !exists || m.held[h] || m.Partitions.endsErr != nil {
 		return nil
 	}
-	if m.shortOfMark(h, m.clockFor(h)) {
+	switch stage := m.Policy.stageOf(m, h); {
+	case stage == awaitsOffsets: // The usual case.
 		return nil
+	case stage == awaitsHosts && m.asked.gaps == nil:
+		m.gaps = &AskGaps{Hour: h, SourceTime: m.Partitions.clockFor(h, &m.Hours).second}
+		m.asked.gaps = m.gaps
+		return m.gaps
+	case len(m.waits(h)) > 0:
+		return nil
+	case !m.asked.ends: // A partition may be new, or no longer quiet.
+		return AskEnds{m.Partitions.Topics}
 	}
-	if waits, err := m.waits(h); len(waits) > 0 || err != nil {
-		return err
+	return m.close(h, wire.Cause{Kind: wire.Closed}, now)
+}
+
+// openHours returns the hours that are not ready and have messages, committed or not, oldest first.
+func (m *Machine) openHours() ([]hour.Hour, map[hour.Hour]int64) {
+	counts := map[hour.Hour]int64{}
+	for h, w := range m.Hours.Work {
+		counts[h] += w.messages()
 	}
-	m.refresh(now)
-	if waits, err := m.waits(h); len(waits) > 0 || err != nil {
-		return err
+	for _, p := range m.Partitions.Active {
+		if p.Report != nil {
+			for h, n := range p.Report.Uncommitted {
+				counts[h] += n
+			}
+		}
 	}
-	return m.close(plan, h, wire.Cause{Kind: wire.Closed}, now)
+	maps.DeleteFunc(counts, func(h hour.Hour, n int64) bool { return n == 0 || m.Hours.IsReady(h) })
+	return slices.Sorted(maps.Keys(counts)), counts
+}
+
+// close publishes an hour's first revision.
+func (m *Machine) close(h hour.Hour, cause wire.Cause, now time.Time) Action {
+	measured, question := m.measure(h, nil, false)
+	if question != nil {
+		return question
+	}
+	hours, w := &m.Hours, m.Hours.workOn(h)
+	if hours.EmptyRun++; w.messages() > 0 {
+		hours.EmptyRun = 0
+	}
+	if !hours.Started {
+		hours.Began = new(m.Policy.beginning(m, h))
+		m.Breaks.reachFirstHour(min(h, hour.Of(m.Origin.Created)))
+	}
+	for _, earlier := range slices.Sorted(maps.Keys(hours.Work)) {
+		if passedOver := earlier < h && !hours.IsReady(earlier); passedOver && earlier >= h-hours.window {
+			hours.Work[earlier].LateSince = now
+		} else if passedOver {
+			m.discard(earlier, h)
+		}
+	}
+	w.Quarantined, hours.TooLate = append(w.Quarantined, hours.TooLate...), nil
+	plan := m.revise(h, nil, measured, cause, now)
+	hours.Started, hours.Next = true, h+1
+
+	m.Hosts.prune(h, measured.Findings, m.NeedsSets)
+	m.Breaks.prune(m.isFinal)
+	maps.DeleteFunc(hours.Revisions, func(h hour.Hour, _ int) bool { return m.isFinal(h) }) // Storage knows those.
+	return plan
+}
+
+// discard quarantines the records of an hour that the source's first hour passed over.
+func (m *Machine) discard(h, first hour.Hour) {
+	w := m.Hours.Work[h]
+	delete(m.Hours.Work, h)
+	m.Hours.TooLate = append(m.Hours.TooLate, w.Quarantined...)
+	for _, f := range w.Staged {
+		m.Hours.TooLate = append(m.Hours.TooLate, m.quarantine(f, first))
+		m.next.TooLate += f.Records
+	}
+	m.next.Discard = append(m.next.Discard, h)
+	m.Hosts.forgetUpTo(h)
+}
+
+// Finished reports whether every message that the topics hold has been judged.
+func (m *Machine) Finished() bool {
+	open, _ := m.openHours()
+	return len(open) == 0 && len(m.Hours.Checking) == 0 && m.Partitions.allCommitted()
 }

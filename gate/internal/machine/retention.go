@@ -8,46 +8,32 @@ import (
 
 // purgeNext purges the oldest hour that ended more than retention ago. Going in order lets one
 // hour stand for all that are purged.
-func (m *Machine) purgeNext(plan *Plan, now time.Time) (err error) {
-	if m.Source.Retention == 0 || m.Whole {
-		return nil
-	}
+func (m *Machine) purgeNext(now time.Time) Action {
 	idleAfter := m.Source.Readiness.IdleAfter
-	if len(m.expired) == 0 && now.Sub(m.listedAt) >= idleAfter {
-		first := hour.Of(time.Time{})
-		if m.state.Purged != nil {
-			first = *m.state.Purged + 1
+	if ask := m.asked.expired; ask != nil && !m.listedAt.Equal(now) {
+		m.expired, m.listedAt = ask.Answer, now
+	} else if m.Source.Retention != 0 && len(m.expired) == 0 && now.Sub(m.listedAt) >= idleAfter {
+		m.asked.expired = &AskExpired{First: hour.Of(time.Time{}), Last: hour.Of(now.Add(-m.Source.Retention)) - 1}
+		if m.Hours.Purged != nil {
+			m.asked.expired.First = *m.Hours.Purged + 1
 		}
-		m.listedAt = now
-		if m.expired, err = m.world.Ready(first, hour.Of(now.Add(-m.Source.Retention))-1); err != nil {
-			return err
-		}
+		return m.asked.expired
 	}
-	if len(m.expired) == 0 || m.hasWorkUpTo(m.expired[0]) {
+	// Files in staging and checks under way go first. A recount can be dropped.
+	if len(m.expired) == 0 || m.Hours.Checking[m.expired[0]] != 0 || m.Hours.anyUpTo(m.expired[0], func(w *Work) bool { return w.messages() > 0 }) {
 		return nil
 	}
 	h := m.expired[0]
-	latest, err := m.latest(h)
-	if err != nil {
-		return err
+	latest, question := m.latest(h)
+	if question != nil {
+		return question
 	}
 	// In a backlog that is older than retention, whoever is told of an hour should still find it.
 	if latest == nil || now.Sub(latest.CheckedAt) < idleAfter {
 		m.expired = nil
 		return nil
 	}
-	purged := *latest
-	purged.PurgedAt = now.UTC()
-	plan.Publish, m.state.Purged, m.expired = &Publication{Manifest: &purged}, &h, m.expired[1:]
-	return nil
-}
-
-// hasWorkUpTo reports files in staging or checks under way. A recount can be dropped.
-func (m *Machine) hasWorkUpTo(last hour.Hour) bool {
-	for h, w := range m.state.Hours {
-		if h <= last && w.messages() > 0 {
-			return true
-		}
-	}
-	return m.state.Checking[last] != 0
+	purged := latest.Copy(m.Source.Name, h)
+	purged.PurgedAt, m.Hours.Purged, m.expired = now.UTC(), &h, m.expired[1:]
+	return m.plan(&Revision{Manifest: purged})
 }

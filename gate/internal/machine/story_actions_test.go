@@ -2,7 +2,7 @@ package machine_test
 
 import (
 	"errors"
-	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/mock"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -21,13 +22,11 @@ func (s *story) start(l line) {
 	source := strings.Join(append([]string{"name: text", "topics: [web]"}, s.settings...), ", ")
 	c, err := config.Parse("story", []byte("{name: story, kafka: {brokers: ['unused:9092']}, storage: {root: /unused}, sources: [{"+source+"}]}"))
 	must(s.t, err)
-	s.Deployment = mock.New(mock.Options{
-		Source: &c.Sources[0], Start: l.time(), Encode: s.restarts, KeepFiles: true, Whole: slices.Contains(l.words, "replay"),
+	s.Deployment, err = mock.New(mock.Options{
+		Source: &c.Sources[0], Start: l.time(), Crashes: s.restarts, Replay: slices.Contains(l.words, "replay"),
 		Partitions: option(l, "partitions", strconv.Atoi, 3), FirstOffset: int64(option(l, "offset", strconv.Atoi, 0)),
 	})
-	if s.restarts {
-		s.Gate.AfterPlan = s.restartGate
-	}
+	must(s.t, err)
 }
 
 func (s *story) run(l line) {
@@ -40,7 +39,7 @@ func (s *story) run(l line) {
 	s.sayEvents(option(l, "only", asText, ""))
 }
 
-func (s *story) crash(line) { must(s.t, s.restartGate(nil)) }
+func (s *story) crash(line) { must(s.t, errors.Join(s.Gate.Restart(), s.Gate.Step())) }
 
 func (s *story) gate(l line) { s.Gate.Down = l.rest == "down" }
 
@@ -87,19 +86,22 @@ func (s *story) partitions(list string) (partitions []*mock.Partition) {
 }
 
 func (s *story) vanish(line) {
-	delete(s.World.Staging, slices.Min(slices.Collect(maps.Keys(s.World.Staging))))
+	staged, err := s.Store.List(s.Names.Staging())
+	must(s.t, err)
+	must(s.t, s.Store.RemoveAll(path.Join(s.Names.Staging(), staged[0].Name())))
 }
 
 func (s *story) importer(l line) {
-	s.World.ImporterErr = nil
+	s.Kafka.ImporterErr = nil
 	switch l.words[0] {
 	case "unreadable":
-		s.World.ImporterErr = errors.New("the importer's offsets cannot be read")
+		s.Kafka.ImporterErr = errors.New("the importer's offsets cannot be read")
 	case "file":
 		at, err := asTime(l.words[1])
 		must(s.t, err)
-		files := s.World.Foreign[hour.Of(at)]
-		s.World.Foreign[hour.Of(at)] = append(files, wire.File{Name: strconv.Itoa(len(files)), Bytes: 1, Foreign: true})
+		s.importerFiles++
+		must(s.t, s.Store.MkdirAll(s.Names.Raw(hour.Of(at))))
+		must(s.t, store.WriteFile(s.Store, path.Join(s.Names.Raw(hour.Of(at)), strconv.Itoa(s.importerFiles)), []byte("\n")))
 	default:
 		but := option(l, "but", strconv.Atoi, 0)
 		for _, p := range s.partitions(l.words[0]) {
@@ -109,20 +111,20 @@ func (s *story) importer(l line) {
 }
 
 func (s *story) history(l line) {
-	s.World.History[l.hour()] = &event.Stats{
+	_, err := s.MergeHistory(map[hour.Hour]event.Stats{l.hour(): {
 		CountUnique: int64(option(l, "records", strconv.Atoi, 0)), PercentMissing: float64(option(l, "percent_missing", strconv.Atoi, 0)),
-	}
+	}})
+	must(s.t, err)
 }
 
 func (s *story) answer(l line) {
-	h := l.hour()
-	a := answer{revision: option(l, "revision", strconv.Atoi, s.manifest(l).Revision), results: []event.Check{{
+	revision, result := option(l, "revision", strconv.Atoi, s.manifest(l).Revision), event.Check{
 		Name: l.words[1], Status: event.Status(l.words[2]), Value: float64(option(l, "value", strconv.Atoi, 0)), Message: strings.Join(l.words[3:], " "),
-	}}}
-	s.answers[h] = a
-	s.Gate.Machine.Checked(h, a.revision, a.results)
+	}
+	if m := s.Gate.Checking()[l.hour()]; m != nil && m.Revision == revision {
+		s.Gate.Answer(m.Hour, []event.Check{result})
+	}
 	s.settle()
-	clear(s.answers)
 }
 
 func (s *story) command(l line) {
@@ -133,9 +135,9 @@ func (s *story) command(l line) {
 	} else {
 		c.Hour = l.hour()
 	}
-	s.Gate.Send(&wire.Message{Command: c})
+	s.Kafka.Send(&wire.Message{Command: c})
 	s.settle()
-	outcomes := s.Gate.Machine.State().Outcomes
+	outcomes := s.Gate.Status().Outcomes
 	switch at := slices.IndexFunc(outcomes, func(o wire.Outcome) bool { return o.ID == c.ID }); {
 	case at < 0:
 		s.say("queued")

@@ -13,8 +13,8 @@ import (
 // sayEvents prints the new events, or only those of one hour of the day. A ready event and a verdict
 // that follows at once share a line, and so do hours in a row that fare the same.
 func (s *story) sayEvents(only string) {
-	events := slices.DeleteFunc(s.World.Events, func(e event.Event) bool { return !strings.HasSuffix(e.Subject, only) })
-	s.World.Events = nil
+	events := slices.DeleteFunc(s.Kafka.Events, func(e event.Event) bool { return !strings.HasSuffix(e.Subject, only) })
+	s.Kafka.Events = nil
 	var firsts, lasts []event.Event
 	for i, e := range events {
 		switch n := len(lasts); {
@@ -52,8 +52,7 @@ func describe(e event.Event) string {
 }
 
 func (s *story) status(l line) {
-	status, err := s.Gate.Machine.Status(s.Now)
-	must(s.t, err)
+	status := s.Gate.Status()
 	if l.rest == "partitions" {
 		for _, p := range status.Partitions {
 			s.say("%s: time %s, %d unread, %d uncommitted, quiet %t", p.Label(), short(p.Time.Format("2006-01-02T15:04:05")), p.End-p.Read, p.Read-p.Committed, p.Quiet)
@@ -108,8 +107,8 @@ func (s *story) files(l line) {
 }
 
 func (s *story) manifest(l line) *wire.Manifest {
-	m := s.World.Manifests[l.hour()]
-	if m == nil {
+	m, err := s.Latest(l.hour())
+	if must(s.t, err); m == nil {
 		s.t.Fatalf("hour %s is not ready:\n%s", l.hour(), s.out.String())
 	}
 	return m

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/mock"
 	"github.com/hourgate/hourgate/internal/hour"
 )
@@ -65,16 +63,9 @@ type story struct {
 	restarts bool
 	out      strings.Builder
 
-	settings []string
-	hosts    []*producer
-	commands int
-	// answers are own checks' results that the gate has yet to publish. A restart loses its copy.
-	answers map[hour.Hour]answer
-}
-
-type answer struct {
-	revision int
-	results  []event.Check
+	settings                []string
+	hosts                   []*producer
+	commands, importerFiles int
 }
 
 var verbs = map[string]func(*story, line){
@@ -88,7 +79,7 @@ var verbs = map[string]func(*story, line){
 
 // tell returns the text with fresh answers.
 func tell(t *testing.T, text string, restarts bool) string {
-	s := &story{t: t, restarts: restarts, answers: map[hour.Hour]answer{}}
+	s := &story{t: t, restarts: restarts}
 	for text := range strings.Lines(text) {
 		if strings.HasPrefix(text, "  ") {
 			continue
@@ -110,14 +101,6 @@ func tell(t *testing.T, text string, restarts bool) string {
 }
 
 func (s *story) say(format string, args ...any) { fmt.Fprintf(&s.out, "  "+format+"\n", args...) }
-
-func (s *story) restartGate(*machine.Plan) error {
-	err := s.Gate.Restart()
-	for h, a := range s.answers {
-		s.Gate.Machine.Checked(h, a.revision, a.results)
-	}
-	return err
-}
 
 // line is a verb, plain words, and options with an equals sign. Reading an option removes it.
 type line struct {

@@ -1,5 +1,5 @@
-// Package mock is a deployment of one source in memory, on a virtual clock. The consumers' tallies
-// and the gate's machine are the real ones; Kafka and storage are not. One goroutine uses it.
+// Package mock is a deployment of one source in memory, on a virtual clock. The consumers' tallies and the
+// whole gate are the real ones. Kafka, storage and the consumers' loop are not. One goroutine uses it.
 package mock
 
 import (
@@ -8,9 +8,10 @@ import (
 	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/memstore"
 	"github.com/hourgate/hourgate/internal/wire"
-	"github.com/hourgate/hourgate/stats"
 )
 
 // Options do not change while a Deployment runs.
@@ -20,39 +21,43 @@ type Options struct {
 	Start      time.Time
 	// FirstOffset is where the partitions are first read. Above 0, earlier records are never seen.
 	FirstOffset int64
-	// Whole is a replay: append all the input, then Advance until Gate.Machine is Finished.
-	Whole bool
-	// Encode passes messages, checkpoints and books through their stored formats, which is slower.
-	Encode bool
-	// KeepFiles remembers what each segment holds, so that an hour can be rebuilt.
-	KeepFiles bool
+	// Replay has the gate judge nothing until all the input is committed. Append all of it, then Advance.
+	Replay bool
+	// Crashes restarts the gate after every plan, and passes messages through their stored format.
+	Crashes bool
 }
 
-// Deployment is a topic, its consumers and a gate.
+// Deployment is a topic, its consumers, a gate and a storage root.
 type Deployment struct {
+	catalog.Catalog
 	Now        time.Time
 	Partitions []*Partition
 	Gate       *Gate
-	World      *World
+	Kafka      *Kafka
 
-	settings machine.Settings
+	settings        machine.Settings
+	replay, crashes bool
 }
 
 // New returns a Deployment with empty logs.
-func New(o Options) *Deployment {
-	d := &Deployment{Now: o.Start, settings: machine.Settings{
-		Source: o.Source, Names: layout.For("mock", o.Source), Origin: wire.Origin{Created: o.Start, Format: o.Source.Format()}, Whole: o.Whole,
-	}}
+func New(o Options) (*Deployment, error) {
+	d := &Deployment{
+		Now: o.Start, replay: o.Replay, crashes: o.Crashes,
+		settings: machine.Settings{Source: o.Source, Origin: wire.Origin{Created: o.Start, Format: o.Source.Format()}, Policy: machine.Live{}},
+	}
+	d.Catalog = catalog.Catalog{Store: memstore.New("/", func() time.Time { return d.Now }), Names: layout.For("mock", o.Source)}
+	if d.settings.Origin.Follows = o.Source.Follow != nil; o.Replay {
+		d.settings.Policy = machine.Replay{}
+	}
 	for range o.Partitions {
 		p := d.addPartition(o.FirstOffset)
 		d.settings.Origin.Start = append(d.settings.Origin.Start, wire.Cursor{Partition: p.Partition, Position: p.committed})
 	}
-	d.World = newWorld(d, o.Encode)
-	if o.KeepFiles {
-		d.World.files, d.World.gaps = map[string]*stats.Sets{}, map[hour.Hour]*wire.Gaps{}
+	d.Kafka, d.Gate = &Kafka{deployment: d}, &Gate{deployment: d, checks: map[hour.Hour]ownCheck{}, paused: make(chan struct{})}
+	if err := d.Store.MkdirAll(d.Names.Staging()); err != nil {
+		return nil, err
 	}
-	d.Gate = &Gate{Machine: machine.New(d.settings, nil, d.World), deployment: d, encode: o.Encode}
-	return d
+	return d, d.Gate.Restart()
 }
 
 // AddPartition grows the topic. The gate is not told.

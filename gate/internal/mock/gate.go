@@ -1,144 +1,119 @@
 package mock
 
 import (
-	"encoding/json"
+	"context"
+	"log/slog"
+	"time"
 
-	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/driver"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// Gate drives a Machine as the real driver does, but runs none of the user's own checks: the caller
-// answers Machine.Checking with Machine.Checked.
+// Gate runs the real driver. The caller stands in for the user's own checks, with Checking and Answer.
 type Gate struct {
-	// Machine is replaced by Restart.
-	Machine *machine.Machine
+	*driver.Driver
 	// Down stops the gate. Messages wait for it.
 	Down bool
-	// AfterPlan, if set, is called once a plan is carried out. It may Restart the gate.
-	AfterPlan func(*machine.Plan) error
-	// Checkpoint is the last one, with Options.Encode.
-	Checkpoint []byte
+	// OnPublish, if set, is called with each revision once it is in storage.
+	OnPublish func(*wire.Manifest)
 
 	deployment *Deployment
-	encode     bool
-	topic      []*wire.Message // Those since the last checkpoint.
-	taken      int
+	ctx        context.Context
+	stop       context.CancelFunc
+	again      bool // Something has happened that another turn must see.
+	checks     map[hour.Hour]ownCheck
+	paused     chan struct{} // Told when work beside the driver has ended, or waits for an answer.
 }
 
-type checkpoint struct {
-	State *machine.State `json:"state"`
-	Plan  *machine.Plan  `json:"plan"`
+type ownCheck struct {
+	manifest *wire.Manifest
+	answer   chan []event.Check
 }
-
-// Send appends to the commits topic.
-func (g *Gate) Send(m *wire.Message) { g.topic = append(g.topic, m) }
 
 // Step takes the messages that wait, and carries out every plan that is due.
 func (g *Gate) Step() error {
-	for !g.Down {
-		for g.taken < len(g.topic) {
-			if err := g.take(g.topic[g.taken]); err != nil {
-				return err
-			}
-			if g.taken++; g.topic[g.taken-1].Commit != nil && g.Machine.Crowded() {
-				break
-			}
-		}
-		g.Machine.Reached(int64(len(g.topic)-g.taken), g.deployment.Now)
-		if err := g.settle(); err != nil || g.taken == len(g.topic) {
+	for g.again = !g.Down; g.again; {
+		g.again = false
+		if err := g.Turn(g.ctx); err != nil {
 			return err
 		}
+		if g.ctx.Err() != nil {
+			if err := g.Restart(); err != nil {
+				return err
+			}
+		}
+		g.again = g.again || g.deployment.Kafka.unread() > 0
 	}
 	return nil
 }
 
-func (g *Gate) take(m *wire.Message) error {
-	if g.encode {
-		records, err := kafka.Records(g.deployment.settings.Names.CommitsTopic(), m)
-		parts := kafka.Assembler{}
-		for i := 0; i < len(records) && err == nil; i++ {
-			m, err = parts.Add(records[i])
-		}
-		if err != nil {
-			return err
+// Restart is a crash. A new driver goes on from the last checkpoint, and reads the messages since then again.
+func (g *Gate) Restart() (err error) {
+	d := g.deployment
+	if g.Driver != nil {
+		g.Close()
+		for h := range g.checks {
+			g.Answer(h, nil)
 		}
 	}
-	return g.Machine.Take(m, g.deployment.Now)
+	g.ctx, g.stop = context.WithCancel(context.Background())
+	g.again = true
+	g.Driver, err = driver.Open(g.ctx, driver.Options{
+		Settings: d.settings, Catalog: d.Catalog, Kafka: d.Kafka, Log: slog.New(slog.DiscardHandler), Observer: observer{g},
+		Now: func() time.Time { return d.Now }, Go: g.runUntilPaused, OwnChecks: g.awaitAnswer,
+	})
+	return err
 }
 
-func (g *Gate) settle() error {
-	for {
-		plan, err := g.Machine.Step(g.deployment.Now)
-		if jobs := g.Machine.Rebuilds(); plan == nil && err == nil && len(jobs) > 0 {
-			if err := g.rebuild(jobs[0]); err != nil {
-				return err
-			}
-			continue
-		}
-		if plan == nil || err != nil {
-			return err
-		}
-		if err := g.carryOut(plan); err != nil {
-			return err
-		}
-		if g.AfterPlan != nil {
-			if err := g.AfterPlan(plan); err != nil {
-				return err
-			}
-		}
+// runUntilPaused lets only one goroutine run at a time, so that a deployment always does the same.
+func (g *Gate) runUntilPaused(work func()) {
+	go func() {
+		work()
+		g.paused <- struct{}{}
+	}()
+	<-g.paused
+	g.again = true
+}
+
+func (g *Gate) awaitAnswer(_ context.Context, m *wire.Manifest) []event.Check {
+	c := ownCheck{manifest: m, answer: make(chan []event.Check)}
+	g.checks[m.Hour] = c
+	g.paused <- struct{}{}
+	return <-c.answer
+}
+
+// Checking returns the revisions whose own checks have started, by hour.
+func (g *Gate) Checking() map[hour.Hour]*wire.Manifest {
+	revisions := map[hour.Hour]*wire.Manifest{}
+	for h, c := range g.checks {
+		revisions[h] = c.manifest
+	}
+	return revisions
+}
+
+// Answer ends the own checks of one of those hours.
+func (g *Gate) Answer(h hour.Hour, results []event.Check) {
+	c := g.checks[h]
+	delete(g.checks, h)
+	c.answer <- results
+	<-g.paused
+}
+
+type observer struct{ *Gate }
+
+func (observer) Status(*wire.Status) {}
+
+func (o observer) Published(m *wire.Manifest) {
+	if o.OnPublish != nil {
+		o.OnPublish(m)
 	}
 }
 
-func (g *Gate) rebuild(job *machine.Rebuild) error {
-	book, err := g.deployment.World.rebuild(job)
-	if err != nil {
-		return err
+// Quarantined is called after every plan.
+func (o observer) Quarantined(int64) {
+	if o.deployment.Kafka.forgetRead(); o.deployment.crashes {
+		o.stop()
 	}
-	return g.Machine.Rebuilt(job.Hour, book)
-}
-
-func (g *Gate) carryOut(plan *machine.Plan) (err error) {
-	if g.encode {
-		if g.Checkpoint, err = json.Marshal(checkpoint{g.Machine.State(), plan}); err != nil {
-			return err
-		}
-	}
-	clear(g.topic[:g.taken])
-	g.topic, g.taken = g.topic[g.taken:], 0
-	return g.deployment.World.apply(plan, g.Machine.Keeps)
-}
-
-// Restart replaces the Machine with one that has only the JSON of its state and books. With
-// Options.Encode that is a crash: it goes back to the last checkpoint, and reads the messages since
-// then again. Without, the old one saves first.
-func (g *Gate) Restart() error {
-	world, stored := g.deployment.World, checkpoint{}
-	if !g.encode {
-		if err := g.carryOut(g.Machine.Save()); err != nil {
-			return err
-		}
-		if err := roundTrip(g.Machine.State(), &stored.State); err != nil {
-			return err
-		}
-		books := world.books
-		world.books = nil
-		if err := roundTrip(books, &world.books); err != nil {
-			return err
-		}
-	} else if g.Checkpoint != nil {
-		if err := json.Unmarshal(g.Checkpoint, &stored); err != nil {
-			return err
-		}
-	}
-	g.Machine, g.taken = machine.New(g.deployment.settings, stored.State, world), 0
-	return nil
-}
-
-func roundTrip(from, into any) error {
-	data, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
 }

@@ -2,12 +2,14 @@ package mock
 
 import (
 	"fmt"
+	"hash/crc32"
 	"path"
 	"strconv"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/record/tally"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -27,7 +29,7 @@ type Partition struct {
 	imported   int64 // The followed importer's offset.
 
 	tally      *tally.Tally
-	sizes      []int64 // Of the open segments, by slot.
+	segments   [][]byte // The open ones' lines, by slot.
 	size       int64
 	idleSince  time.Time
 	reportedAt time.Time
@@ -55,8 +57,7 @@ func (p *Partition) Lag() int { return len(p.log) - p.read }
 
 // Restart replaces the consumer with one that starts from the last commit.
 func (p *Partition) Restart() {
-	s := &p.deployment.settings
-	p.tally, p.read, p.sizes, p.size = tally.New(s.Source, p.time, s.Whole), 0, nil, 0
+	p.tally, p.read, p.segments, p.size = tally.New(p.deployment.settings.Source, p.time, p.deployment.replay), 0, nil, 0
 	p.idleSince, p.reportedAt = time.Time{}, time.Time{}
 }
 
@@ -89,12 +90,10 @@ func (p *Partition) step(now time.Time) {
 	}
 	s := &p.deployment.settings
 	onlyMarkers := p.tally.Empty() && p.idle(now) >= s.Source.Readiness.IdleAfter
-	if p.tally.Due(p.size, now) || onlyMarkers || s.Whole && p.Lag() == 0 {
+	if p.tally.Due(p.size, now) || onlyMarkers || p.deployment.replay && p.Lag() == 0 {
 		p.commit(now)
 	}
-	if !s.Whole {
-		p.report(now)
-	}
+	p.report(now)
 }
 
 func (p *Partition) land(now time.Time) (landed int) {
@@ -111,10 +110,10 @@ func (p *Partition) land(now time.Time) (landed int) {
 				p.commit(now)
 			}
 			slot := p.tally.Add(e.value, p.next(), e.sent, now).Slot
-			if slot == len(p.sizes) {
-				p.sizes = append(p.sizes, 0)
+			if slot == len(p.segments) {
+				p.segments = append(p.segments, nil)
 			}
-			p.sizes[slot] += int64(len(e.value))
+			p.segments[slot] = append(append(p.segments[slot], e.value...), '\n')
 			p.size += int64(len(e.value))
 			landed++
 		}
@@ -158,10 +157,11 @@ func (p *Partition) commit(now time.Time) {
 		if c.Segments[slot].Followed = p.deployment.settings.Source.Follow != nil; c.Segments[slot].Followed {
 			continue
 		}
-		f.Name, f.Bytes = path.Join(p.deployment.settings.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), p.sizes[slot]
-		p.deployment.World.Staging[path.Base(f.Name)] = f.Bytes
-		if files := p.deployment.World.files; files != nil {
-			files[path.Base(f.Name)] = c.Segments[slot].Sets
+		lines := p.segments[slot]
+		f.Name, f.Bytes = path.Join(p.deployment.Names.Staging(), name.With(strconv.Itoa(slot), "gz")), int64(len(lines))
+		f.Checksum = fmt.Sprintf("crc32c:%08x", crc32.Checksum(lines, crc32.MakeTable(crc32.Castagnoli)))
+		if err := store.WriteFile(p.deployment.Store, f.Name, lines); err != nil {
+			panic(err) // Storage in memory fails only if the name is taken.
 		}
 	}
 	p.send(c)
@@ -174,8 +174,8 @@ func (p *Partition) send(c *wire.Commit) {
 	} else {
 		p.log = p.log[p.read:]
 	}
-	p.committed, p.time, p.read, p.sizes, p.size = c.To, c.Time, 0, p.sizes[:0], 0
-	p.deployment.Gate.Send(&wire.Message{Commit: c})
+	p.committed, p.time, p.read, p.segments, p.size = c.To, c.Time, 0, nil, 0
+	p.deployment.Kafka.Send(&wire.Message{Commit: c})
 }
 
 func (p *Partition) report(now time.Time) {
@@ -189,5 +189,5 @@ func (p *Partition) report(now time.Time) {
 	p.reportedAt = now
 	r := p.tally.Report(now)
 	r.Partition, r.From, r.Next, r.End, r.Idle = p.Partition, p.committed, p.next(), p.end(), p.idle(now)
-	p.deployment.Gate.Send(&wire.Message{Report: r})
+	p.deployment.Kafka.Send(&wire.Message{Report: r})
 }

@@ -10,66 +10,47 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/gate/internal/hoursets"
 	"github.com/hourgate/hourgate/gate/internal/machine"
-	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/storage/table"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // Publisher writes for one owner of one source.
 type Publisher struct {
-	Store store.Store
+	machine.Settings
+	catalog.Catalog
 	Fence fence.Fence
-	Names layout.Source
-	// Flags stands in for those of a plan that names none.
-	Flags config.Flags
-	// Shared says that another importer has files in the hours' folders.
-	Shared bool
+	// FlagRoles has every flag that any owner has published with, as config.Flags.Roles gives them. It is
+	// stored with each plan.
+	FlagRoles map[string]string
 }
 
-// StoredBook is a book's file.
-type StoredBook struct {
-	wire.V1
-	Book *machine.Book `json:"book"`
-}
-
-// Place does the first half of a plan: it stores the books, lowers the hour's flags and moves the files.
-func (p Publisher) Place(plan *machine.Plan) error {
-	for h, book := range plan.Books {
-		data, err := json.Marshal(StoredBook{Book: book})
+// Apply carries out a change. If the hour's folder turns out to differ from its manifest, Apply judges
+// the revision again, and has decide store the change again before it raises any flag.
+func (p *Publisher) Apply(c *Change, decide func() error) error {
+	for h, sets := range c.Sets {
+		data, err := json.Marshal(hoursets.Stored{Hour: sets})
 		if err != nil {
-			return fmt.Errorf("encode the book of %s: %w", h, err)
+			return fmt.Errorf("encode the sequence sets of %s: %w", h, err)
 		}
-		if err := p.Fence.Write(p.Names.Book(h), data); err != nil {
+		if err := p.Fence.Write(p.Names.Sets(h), data); err != nil {
 			return err
 		}
 	}
-	for _, move := range plan.Quarantine {
-		if err := p.move(move); err != nil {
-			return err
-		}
+	if err := p.move(c.Quarantine); err != nil || c.Publish == nil {
+		return err
 	}
-	if plan.Publish == nil || !plan.Publish.Manifest.PurgedAt.IsZero() {
-		return nil
+	pub := c.Publish
+	pub.Flags = cmp.Or(pub.Flags, &p.Source.Flags)
+	prove := func(*Publication) error { return p.prove(c, decide) }
+	steps := []func(*Publication) error{p.lowerFlags, p.moveSegments, prove, p.writeTables, p.writeManifest, p.raiseFlags}
+	if !pub.Manifest.PurgedAt.IsZero() {
+		steps = []func(*Publication) error{p.writeManifest, p.purge}
 	}
-	return do(plan.Publish, p.lowerFlags, p.moveSegments)
-}
-
-// Declare does the second half: it writes the tables and the manifest, and raises the flags.
-func (p Publisher) Declare(plan *machine.Plan) error {
-	switch {
-	case plan.Publish == nil:
-		return nil
-	case !plan.Publish.Manifest.PurgedAt.IsZero():
-		return do(plan.Publish, p.writeManifest, p.purge)
-	}
-	return do(plan.Publish, p.writeTables, p.writeManifest, p.raiseFlags)
-}
-
-func do(pub *machine.Publication, steps ...func(*machine.Publication) error) error {
 	for _, step := range steps {
 		if err := step(pub); err != nil {
 			return fmt.Errorf("publish %s, revision %d: %w", pub.Manifest.Hour, pub.Manifest.Revision, err)
@@ -78,21 +59,16 @@ func do(pub *machine.Publication, steps ...func(*machine.Publication) error) err
 	return nil
 }
 
-func (p Publisher) flagsOf(pub *machine.Publication) config.Flags {
-	return *cmp.Or(pub.Flags, &p.Flags)
-}
-
 // verdictFlags returns all that may stand on the hour, under any configuration, the good ones first.
-func (p Publisher) verdictFlags(pub *machine.Publication) []string {
-	flags := p.flagsOf(pub)
+func (pub *Publication) verdictFlags() []string {
 	former := slices.DeleteFunc(slices.Clone(pub.Manifest.Flags), func(name string) bool {
-		return slices.Contains(flags.Good, name) || slices.Contains(flags.Checked, name)
+		return slices.Contains(pub.Flags.Good, name) || slices.Contains(pub.Flags.Checked, name)
 	})
-	return slices.Concat(flags.Good, former, flags.Checked)
+	return slices.Concat(pub.Flags.Good, former, pub.Flags.Checked)
 }
 
-func (p Publisher) lowerFlags(pub *machine.Publication) error {
-	for _, flag := range p.verdictFlags(pub) {
+func (p *Publisher) lowerFlags(pub *Publication) error {
+	for _, flag := range pub.verdictFlags() {
 		if err := p.Fence.Delete(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
 			return err
 		}
@@ -100,21 +76,23 @@ func (p Publisher) lowerFlags(pub *machine.Publication) error {
 	return nil
 }
 
-func (p Publisher) moveSegments(pub *machine.Publication) error {
+func (p *Publisher) moveSegments(pub *Publication) error {
 	if err := p.Store.MkdirAll(p.Names.Raw(pub.Manifest.Hour)); err != nil {
 		return err
 	}
-	for _, move := range pub.Moves {
-		if err := p.move(move); err != nil {
+	return p.move(pub.Moves)
+}
+
+func (p *Publisher) move(moves []Move) error {
+	for _, move := range moves {
+		if err := p.Fence.Place(move.From, move.To); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p Publisher) move(move machine.Move) error { return p.Fence.Place(move.From, move.To) }
-
-func (p Publisher) writeTables(pub *machine.Publication) error {
+func (p *Publisher) writeTables(pub *Publication) error {
 	h := pub.Manifest.Hour
 	if pub.Figures != nil {
 		hosts, err := table.Hosts(pub.Figures.Rows)
@@ -135,7 +113,7 @@ func (p Publisher) writeTables(pub *machine.Publication) error {
 	return p.Fence.Write(path.Join(p.Names.Stats(layout.HourlyTable, h), layout.TableFile), hourly)
 }
 
-func (p Publisher) writeManifest(pub *machine.Publication) error {
+func (p *Publisher) writeManifest(pub *Publication) error {
 	return p.Fence.Write(p.Names.Manifest(pub.Manifest.Hour, pub.Manifest.Revision), wire.Marshal(pub.Manifest))
 }
 
@@ -147,11 +125,11 @@ type report struct {
 	Cause wire.Cause `json:"cause"`
 }
 
-func (p Publisher) raiseFlags(pub *machine.Publication) error {
-	m, names := pub.Manifest, p.flagsOf(pub)
+func (p *Publisher) raiseFlags(pub *Publication) error {
+	m, names := pub.Manifest, pub.Flags
 	raise := func(flags []string, content []byte) error {
 		for _, flag := range flags {
-			if err := p.Fence.Write(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
+			if err := p.Fence.Raise(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
 				return err
 			}
 		}

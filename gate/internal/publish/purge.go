@@ -4,13 +4,14 @@ import (
 	"path"
 	"slices"
 
-	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/output"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // purge takes each folder away in one rename, so that no flag stands beside half an hour.
-func (p Publisher) purge(pub *machine.Publication) error {
+func (p *Publisher) purge(pub *Publication) error {
 	m := pub.Manifest
 	for _, f := range m.Quarantine { // Some are from other hours, which have no manifest of their own.
 		if path.Dir(f.Name) != p.Names.Quarantine(m.Hour) {
@@ -19,17 +20,19 @@ func (p Publisher) purge(pub *machine.Publication) error {
 			}
 		}
 	}
-	dirs := []string{p.Names.Quarantine(m.Hour), p.Names.InTable(layout.RefinedTable, m.Hour)}
-	if emptied, err := p.purgeShared(pub); err != nil {
+	emptied, err := p.purgeShared(pub)
+	if err != nil {
 		return err
-	} else if emptied {
-		dirs = slices.Insert(dirs, 0, p.Names.Raw(m.Hour))
 	}
-	for _, dir := range dirs {
-		if err := p.Fence.Delete(dir); err != nil {
+	folders := []func(hour.Hour) string{p.Names.Raw, p.Names.Quarantine, func(h hour.Hour) string { return p.Names.InTable(layout.RefinedTable, h) }}
+	if !emptied {
+		folders = folders[1:]
+	}
+	for _, of := range folders {
+		if err := (output.Folders{Fence: p.Fence, Of: of}).Purge(m.Hour); err != nil {
 			return err
 		}
-		if err := p.removeEmptyDay(m.Hour.Time().Hour(), path.Dir(dir)); err != nil {
+		if err := p.removeEmptyDay(m.Hour.Time().Hour(), path.Dir(of(m.Hour))); err != nil {
 			return err
 		}
 	}
@@ -38,13 +41,13 @@ func (p Publisher) purge(pub *machine.Publication) error {
 
 // purgeShared takes hourgate's flags, then its files, from a folder that may hold another importer's.
 // It reports whether the folder may go.
-func (p Publisher) purgeShared(pub *machine.Publication) (emptied bool, err error) {
-	if !p.Shared {
+func (p *Publisher) purgeShared(pub *Publication) (emptied bool, err error) {
+	if !p.Origin.Follows {
 		return true, nil
 	}
 	m := pub.Manifest
 	var own []string
-	for _, flag := range slices.Concat(p.verdictFlags(pub), p.flagsOf(pub).Ready) {
+	for _, flag := range slices.Concat(pub.verdictFlags(), pub.Flags.Ready) {
 		own = append(own, path.Join(p.Names.Raw(m.Hour), flag))
 	}
 	for _, f := range m.Files {
@@ -62,7 +65,7 @@ func (p Publisher) purgeShared(pub *machine.Publication) (emptied bool, err erro
 }
 
 // removeEmptyDay follows the day's last hour, when nothing more can come for it.
-func (p Publisher) removeEmptyDay(hourOfDay int, day string) error {
+func (p *Publisher) removeEmptyDay(hourOfDay int, day string) error {
 	if hourOfDay != 23 || !p.Names.Owns(day) {
 		return nil
 	}

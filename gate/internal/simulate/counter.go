@@ -6,9 +6,8 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/check"
-	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/gate/internal/mock"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/hour"
 )
 
 // scraped gives every host a request counter, which Prometheus reads at an interval.
@@ -27,7 +26,6 @@ type sample struct{ at, value float64 }
 type counters struct {
 	check   config.OwnCheck
 	samples [][]sample // By host.
-	pending map[hour.Hour]*machine.Publication
 }
 
 // scrape reads each host's counter while the host is up. A restart sets it to 0, so what the old
@@ -86,8 +84,8 @@ func increase(all []sample, end float64) (records float64, exists bool) {
 }
 
 // answer gives the gate the results that are due.
-func (c *counters) answer(m *machine.Machine, now int32) {
-	for _, h := range m.Checking() {
+func (c *counters) answer(d *mock.Deployment, now int32) error {
+	for h := range d.Gate.Checking() {
 		end := h.End() - origin.Unix()
 		if int64(now) < end+int64(c.check.Delay.Seconds()) {
 			continue
@@ -98,9 +96,14 @@ func (c *counters) answer(m *machine.Machine, now int32) {
 				counted["h"+strconv.Itoa(host)] = records
 			}
 		}
-		for _, row := range c.pending[h].Figures.Rows {
-			landed[row.Host] += row.CountUnique
+		rows, err := d.Hosts(h)
+		if err != nil {
+			return err
 		}
-		m.Checked(h, c.pending[h].Manifest.Revision, []event.Check{check.Counter(c.check, counted, landed)})
+		for _, row := range rows {
+			landed[row.Text("hostname")] += row.Count("count_unique")
+		}
+		d.Gate.Answer(h, []event.Check{check.Counter(c.check, counted, landed)})
 	}
+	return nil
 }

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
-	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/gate/internal/mock"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // tick is how many seconds pass between fetches.
@@ -42,14 +42,17 @@ type playback struct {
 }
 
 func play(w *world, source *config.Source, records []record) (*playback, error) {
+	deployment, err := mock.New(mock.Options{Source: source, Partitions: w.partitions, Start: origin})
+	if err != nil {
+		return nil, err
+	}
 	p := &playback{
 		world: w, source: source, unread: make([][]*record, w.partitions), appended: make([]int32, w.partitions),
-		deployment: mock.New(mock.Options{Source: source, Partitions: w.partitions, Start: origin}),
-		watermark:  newWatermark(source.Readiness, w.partitions),
+		deployment: deployment, watermark: newWatermark(source.Readiness, w.partitions),
 	}
-	p.deployment.Gate.AfterPlan = p.notePlan
+	p.deployment.Gate.OnPublish = p.noteVerdict
 	if w.scrapeEvery > 0 {
-		p.counters = counters{check: source.Checks.Own[0], samples: w.scrape(records), pending: map[hour.Hour]*machine.Publication{}}
+		p.counters = counters{check: source.Checks.Own[0], samples: w.scrape(records)}
 	}
 	var junk *mock.Partition
 	if w.junkEvery > 0 {
@@ -70,7 +73,9 @@ func play(w *world, source *config.Source, records []record) (*playback, error) 
 		}
 		p.now += tick
 		p.applyOutages()
-		p.counters.answer(p.deployment.Gate.Machine, p.now)
+		if err := p.counters.answer(p.deployment, p.now); err != nil {
+			return nil, err
+		}
 		if err := p.deployment.Advance(tick * time.Second); err != nil {
 			return nil, err
 		}
@@ -118,16 +123,8 @@ func (p *playback) noteReads() {
 	p.watermark.advance(p.now)
 }
 
-func (p *playback) notePlan(plan *machine.Plan) error {
-	if plan.Publish == nil {
-		return nil
-	}
-	m := plan.Publish.Manifest
-	if m.Verdict() == event.Pending {
-		p.counters.pending[m.Hour] = plan.Publish
-		return nil
-	}
-	if h := m.Hour - hour.OfUnix(origin.Unix()); h >= 0 && h < judgedHours {
+func (p *playback) noteVerdict(m *wire.Manifest) {
+	if h := m.Hour - hour.OfUnix(origin.Unix()); h >= 0 && h < judgedHours && m.Verdict() != event.Pending {
 		ends := make([]int64, len(p.deployment.Partitions))
 		for _, f := range m.Files {
 			ends[f.Offsets.Number] = max(ends[f.Offsets.Number], f.Offsets.To)
@@ -138,5 +135,4 @@ func (p *playback) notePlan(plan *machine.Plan) error {
 			holds:  func(r *record) bool { return int64(r.offset) < ends[r.partition] },
 		})
 	}
-	return nil
 }

@@ -112,11 +112,11 @@ func (s Source) Cursors() string { return s.own("cursors.json") }
 // Status says what the gate is waiting for.
 func (s Source) Status() string { return s.own("status.json") }
 
-// Books holds the sequence sets of the hours that can still be revised.
-func (s Source) Books() string { return s.own("books") }
+// AllSets holds the sequence sets of the hours that can still be revised.
+func (s Source) AllSets() string { return s.own("books") }
 
-// Book is one hour's entry in Books.
-func (s Source) Book(h hour.Hour) string { return s.Books() + "/" + h.String() }
+// Sets is one hour's file in AllSets.
+func (s Source) Sets(h hour.Hour) string { return s.AllSets() + "/" + h.String() }
 
 // Manifests has one folder a day, so that one listing gives a day's hours and revisions.
 func (s Source) Manifests() string { return s.own("manifests") }
@@ -146,6 +146,9 @@ func (s Source) Receipts(loader string) string { return s.own("receipts/" + load
 func (s Source) Receipt(loader string, h hour.Hour) string {
 	return fmt.Sprintf("%s/%s/%s.json", s.Receipts(loader), Day(h), h)
 }
+
+// IsData is false for the names that Hadoop's readers pass over, such as those of flags.
+func IsData(name string) bool { return strings.IndexAny(name, "_.") != 0 }
 
 // Day is the name of an hour's folder under Manifests and Receipts.
 func Day(h hour.Hour) string { return h.Time().Format("2006-01-02") }

@@ -71,6 +71,16 @@ func Probe(s Store, dir string) error {
 // ErrDamaged means that a file was read, and does not hold the document that it should.
 var ErrDamaged = errors.New("it is damaged")
 
+// Sizes returns the size of each entry of a folder, by name. The folder need not exist.
+func Sizes(s Store, dir string) (map[string]int64, error) {
+	entries, err := ListOrNone(s, dir)
+	sizes := make(map[string]int64, len(entries))
+	for _, e := range entries {
+		sizes[e.Name()] = e.Size()
+	}
+	return sizes, err
+}
+
 // Load reads a JSON document. It returns nil if there is none.
 func Load[T any](s Store, name string) (*T, error) {
 	data, err := ReadFile(s, name)

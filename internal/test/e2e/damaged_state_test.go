@@ -47,7 +47,7 @@ func (r *rig) outOfTheWindow() (missing []string) {
 	daemon = r.start() // A new owner sweeps at once.
 	r.send(hosts.records(at(h0+6, 2), at(h0+7, 2))...)
 	r.good(h0+6, 1080)
-	testenv.Eventually(r, "the old hours' sets are deleted", func() bool { return !r.exists(r.names.Book(h0)) && !r.exists(r.names.Book(h0+1)) })
+	testenv.Eventually(r, "the old hours' sets are deleted", func() bool { return !r.exists(r.names.Sets(h0)) && !r.exists(r.names.Sets(h0+1)) })
 	daemon.stop()
 
 	r.readiness = quick
@@ -79,7 +79,7 @@ func TestLostSequenceSetsAreRebuilt(t *testing.T) { deletedOrEmptied(t, setsAreR
 func setsAreRebuilt(r *rig, lose func(string)) {
 	l := r.loadedHour()
 	l.daemon.stop()
-	lose(r.names.Book(h0))
+	lose(r.names.Sets(h0))
 	r.start()
 	r.send(l.late)
 	m := r.verdict(h0, 2)
@@ -96,7 +96,7 @@ func TestLostSequenceSetsOfAnOpenHourAreRebuilt(t *testing.T) {
 		r.hasCommitted(1079 + 360)
 		r.rule("recheck", h0) // This stores the state, and so the open hour's sets.
 		l.daemon.stop()
-		lose(r.names.Book(h0 + 1))
+		lose(r.names.Sets(h0 + 1))
 		r.start()
 		l.nextHourIsGood()
 	})

@@ -27,7 +27,7 @@ func TestASegmentThatCannotBeReadFailsOnlyItsOwnHour(t *testing.T) {
 	r := newRig(t, 2).loadedHour()
 	segment := r.first.Files[0].Name
 	r.daemon.stop()
-	r.takeAway(r.names.Book(h0))
+	r.takeAway(r.names.Sets(h0))
 	r.takeAway(segment)
 	must(t, r.store.MkdirAll(segment))
 	r.start()

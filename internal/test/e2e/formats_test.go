@@ -20,7 +20,7 @@ func (r *rig) recounted(daemon *instance, m *wire.Manifest) {
 	r.Helper()
 	r.says(0, m.Hour.String(), "verify", "text", m.Hour.String())
 	daemon.stop()
-	r.takeAway(r.names.Book(m.Hour))
+	r.takeAway(r.names.Sets(m.Hour))
 	r.start()
 	again := r.rule("recheck", m.Hour)
 	again.Stats.Revision = m.Stats.Revision

@@ -1,4 +1,4 @@
-package machine
+package measure
 
 import (
 	"github.com/hourgate/hourgate/stats"

@@ -1,10 +1,13 @@
-package machine
+package measure
 
 import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/hourgate/hourgate/gate/internal/hoursets"
+	"github.com/hourgate/hourgate/gate/internal/machine"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
@@ -29,21 +32,21 @@ type numbering []stats.Minute
 
 // outage measures the times at which the whole source sent nothing, and its numbers do not show that
 // there was nothing to send. It returns nil if the hour's statistics cannot show when its records came.
-func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
-	book, err := m.books.read(h)
-	if err != nil || !m.showsPauses(s, &book.Sets) {
-		return nil, err
+func (m *Measurer) outage(ask *machine.AskMeasurement, measured *machine.Measurement, own *hoursets.Hour) (*wire.Outage, error) {
+	h := ask.Hour
+	if !m.showsPauses(measured, &own.Sets) {
+		return nil, nil
 	}
-	found, pauses := &wire.Outage{}, pausesIn(h, m.minutesOf(&book.Sets))
+	found, pauses := &wire.Outage{}, pausesIn(h, m.minutesOf(&own.Sets))
 	if len(pauses) == 0 {
 		return found, nil
 	}
 	earlier := m.lastHourWithRecords(h)
-	numberings, err := m.numberingsAround(h, earlier, book)
+	numberings, err := m.numberingsAround(h, earlier, own)
 	if err != nil {
 		return nil, err
 	}
-	before, err := m.world.Manifest(earlier)
+	before, _, err := m.readable(earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +65,12 @@ func (m *Machine) outage(h hour.Hour, s *survey) (*wire.Outage, error) {
 		}
 		rate, since = 0, p.to
 		seconds, records := lastWeek.during(p, h)
-		if lost < leastExpected || records < leastExpected || m.endsReplay(numberings, h, p) {
+		if lost < leastExpected || records < leastExpected || ask.EndsInput && isLast(numberings, h, p) {
 			continue
 		}
 		rate, found.Seconds = lost/length, found.Seconds+seconds
 		if p.to-p.from > longest.to-longest.from {
-			longest, found.From, found.To = p, utc(p.from), utc(p.to)
+			longest, found.From, found.To = p, time.Unix(p.from, 0).UTC(), time.Unix(p.to, 0).UTC()
 		}
 	}
 	if since == h.End() {
@@ -88,24 +91,24 @@ func rateAtStart(h hour.Hour, all []numbering, before *wire.Manifest) float64 {
 	return max(before.Findings.Outage.RateBefore, unaccounted(all, lastHour)/3600)
 }
 
-func (m *Machine) showsPauses(s *survey, sets *stats.Sets) bool {
-	if s.totals.CountActual == 0 {
+func (m *Measurer) showsPauses(c *machine.Measurement, sets *stats.Sets) bool {
+	if c.Totals.CountActual == 0 {
 		return !m.Source.Checks.Empty // Otherwise that check tells of it.
 	}
-	if s.findings.Unnumbered { // The first release kept no minutes for records without a number.
+	if c.Findings.Unnumbered { // The first release kept no minutes for records without a number.
 		var placed int64
 		for _, minute := range m.minutesOf(sets) {
 			placed += minute.Count
 		}
-		if 100*placed < 99*(s.totals.CountActual-s.totals.CountIncomplete) {
+		if 100*placed < 99*(c.Totals.CountActual-c.Totals.CountIncomplete) {
 			return false
 		}
 	}
-	return 2*s.findings.Unusable < s.totals.CountActual
+	return 2*c.Findings.Unusable < c.Totals.CountActual
 }
 
 // minutesOf returns those of every host, in no order. Records without a number count only if none should have one.
-func (m *Machine) minutesOf(sets *stats.Sets) (minutes []stats.Minute) {
+func (m *Measurer) minutesOf(sets *stats.Sets) (minutes []stats.Minute) {
 	for name := range sets.Hosts() {
 		minutes = slices.AppendSeq(minutes, sets.Minutes(name))
 	}
@@ -135,10 +138,10 @@ func pausesIn(h hour.Hour, minutes []stats.Minute) (pauses []pause) {
 }
 
 // lastHourWithRecords returns the one before h if none is known.
-func (m *Machine) lastHourWithRecords(h hour.Hour) hour.Hour {
+func (m *Measurer) lastHourWithRecords(h hour.Hour) hour.Hour {
 	var earlier []hour.Hour
-	for _, o := range m.state.Hosts {
-		if before, _ := o.neighbours(h); before < h && m.isContext(before, h) {
+	for _, o := range m.State.ByName {
+		if before, _ := o.Neighbours(h); before < h && m.isContext(before, h) {
 			earlier = append(earlier, before)
 		}
 	}
@@ -149,15 +152,15 @@ func (m *Machine) lastHourWithRecords(h hour.Hour) hour.Hour {
 }
 
 // numberingsAround covers the hosts of an hour, and of an earlier one.
-func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbering, err error) {
-	other, err := m.contextBook(before)
+func (m *Measurer) numberingsAround(h, before hour.Hour, own *hoursets.Hour) (all []numbering, err error) {
+	other, err := m.sets(before)
 	if err != nil {
 		return nil, err
 	}
 	if m.Source.Fields.Sequence == "" {
-		return m.wholeSource(h, book, other)
+		return m.wholeSource(h, own, other)
 	}
-	names := maps.Collect(book.Sets.Hosts())
+	names := maps.Collect(own.Sets.Hosts())
 	maps.Insert(names, other.Sets.Hosts())
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		around, err := m.context(name, h, nil)
@@ -165,7 +168,7 @@ func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbe
 			return nil, err
 		}
 		byProcess := map[string]numbering{}
-		for _, sets := range append(around, &book.Sets) {
+		for _, sets := range append(around, &own.Sets) {
 			for minute := range sets.Minutes(name) {
 				byProcess[minute.Process] = append(byProcess[minute.Process], minute)
 			}
@@ -173,19 +176,19 @@ func (m *Machine) numberingsAround(h, before hour.Hour, book *Book) (all []numbe
 		for _, process := range slices.Sorted(maps.Keys(byProcess)) {
 			all = append(all, oneOfEachMinute(byProcess[process]))
 		}
-		m.books.trim()
+		m.Cache.Trim()
 	}
 	return all, nil
 }
 
 // wholeSource takes all the records around an hour for one host's, whose numbers prove nothing.
-func (m *Machine) wholeSource(h hour.Hour, book, before *Book) ([]numbering, error) {
-	after, err := m.contextBook(h + 1)
+func (m *Measurer) wholeSource(h hour.Hour, own, before *hoursets.Hour) ([]numbering, error) {
+	after, err := m.sets(h + 1)
 	if err != nil {
 		return nil, err
 	}
 	byIndex := map[int64]stats.Minute{}
-	for _, minute := range slices.Concat(m.minutesOf(&before.Sets), m.minutesOf(&book.Sets), m.minutesOf(&after.Sets)) {
+	for _, minute := range slices.Concat(m.minutesOf(&before.Sets), m.minutesOf(&own.Sets), m.minutesOf(&after.Sets)) {
 		all := byIndex[minute.From/60]
 		byIndex[minute.From/60] = stats.Minute{From: min(cmp.Or(all.From, minute.From), minute.From), To: max(all.To, minute.To), Count: all.Count + minute.Count}
 	}
@@ -255,13 +258,9 @@ func recordsBetween(all []numbering, from, to int64) (records int64) {
 	return records
 }
 
-func (m *Machine) endsReplay(all []numbering, h hour.Hour, p pause) bool {
-	if !m.Whole || p.to < h.End() {
-		return false
-	}
-	open, _ := m.openHours()
-	return !slices.ContainsFunc(open, func(other hour.Hour) bool { return other > h }) &&
-		!slices.ContainsFunc(all, func(n numbering) bool { return n[len(n)-1].From >= p.to })
+// isLast reports whether a pause lasts to the end of an hour, and no record follows it.
+func isLast(all []numbering, h hour.Hour, p pause) bool {
+	return p.to >= h.End() && !slices.ContainsFunc(all, func(n numbering) bool { return n[len(n)-1].From >= p.to })
 }
 
 // weekBefore is what is known of the same hour seven days earlier.
@@ -271,10 +270,10 @@ type weekBefore struct {
 }
 
 // lastWeek returns nil unless that hour is known, and lacked few of its records.
-func (m *Machine) lastWeek(h hour.Hour) (*weekBefore, error) {
+func (m *Measurer) lastWeek(h hour.Hour) (*weekBefore, error) {
 	manifest, row, err := m.baseline(h - hour.Week)
 	if row == nil && err == nil && !m.Source.Checks.Empty {
-		if manifest, err = m.world.Manifest(h - hour.Week); isGood(manifest) && manifest.Stats.CountActual == 0 {
+		if manifest, _, err = m.readable(h - hour.Week); manifest.IsGood() && manifest.Stats.CountActual == 0 {
 			row = &manifest.Stats
 		}
 	}

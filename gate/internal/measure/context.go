@@ -1,19 +1,20 @@
-package machine
+package measure
 
 import (
 	"maps"
 	"slices"
 
+	"github.com/hourgate/hourgate/gate/internal/hoursets"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/stats"
 )
 
 // hostsAround returns the hosts that may have records or gaps in the hour.
-func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.Gap) ([]string, error) {
-	names := maps.Collect(book.Sets.Hosts())
-	for name, o := range m.state.Hosts {
-		if o.Present[0][0] < h && o.lastHour() > h {
+func (m *Measurer) hostsAround(h hour.Hour, own *hoursets.Hour, known map[string][]wire.Gap) ([]string, error) {
+	names := maps.Collect(own.Sets.Hosts())
+	for name, o := range m.State.ByName {
+		if o.FirstHour() < h && o.LastHour() > h {
 			names[name] = 0
 		}
 	}
@@ -21,7 +22,7 @@ func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.G
 		names[name] = 0
 	}
 	// A host may have been retired, or the hour may be older than what is remembered.
-	before, err := m.contextBook(h - 1)
+	before, err := m.sets(h - 1)
 	if err != nil {
 		return nil, err
 	}
@@ -30,11 +31,11 @@ func (m *Machine) hostsAround(h hour.Hour, book *Book, known map[string][]wire.G
 }
 
 // gapsBeyond returns, by host, the published gaps of a ready hour that begin or end in another.
-func (m *Machine) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
-	if !m.isReady(h) {
+func (m *Measurer) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
+	if !m.State.IsReady(h) {
 		return nil, nil
 	}
-	gaps, err := m.world.Gaps(h)
+	gaps, err := unlessDamaged(m.Catalog.Gaps(h))
 	if gaps == nil {
 		return nil, err
 	}
@@ -49,20 +50,20 @@ func (m *Machine) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
 
 // isContext reports whether another hour's records may be used to measure an hour. Those dated before
 // the source began have a wrong date, and must neither fill its gaps nor make its start look like an outage.
-func (m *Machine) isContext(other, h hour.Hour) bool {
+func (m *Measurer) isContext(other, h hour.Hour) bool {
 	began := h
-	if m.state.Began != nil {
-		began = *m.state.Began
+	if m.State.Began != nil {
+		began = *m.State.Began
 	}
-	return m.Keeps(other) && (other >= began || h < began)
+	return m.State.NeedsSets(other) && (other >= began || h < began)
 }
 
 // context returns a host's sets on both sides of an hour, as far as its nearest records. Where those are
 // forgotten or purged, the records at the ends of its known gaps stand in for them.
-func (m *Machine) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.Sets, error) {
+func (m *Measurer) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.Sets, error) {
 	hours := []hour.Hour{h - 1, h + 1}
-	if o := m.state.Hosts[name]; o != nil {
-		before, after := o.neighbours(h)
+	if o := m.State.ByName[name]; o != nil {
+		before, after := o.Neighbours(h)
 		hours = append(hours, before, after)
 	}
 	var sets []*stats.Sets
@@ -71,12 +72,12 @@ func (m *Machine) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.
 		if other == h || slices.Contains(hours[:i], other) || !m.isContext(other, h) {
 			continue
 		}
-		book, err := m.contextBook(other)
+		own, err := m.sets(other)
 		if err != nil {
 			return nil, err
 		}
-		sets = append(sets, &book.Sets, &book.Preview)
-		for range book.Sets.Minutes(name) {
+		sets = append(sets, &own.Sets, &own.Preview)
+		for range own.Sets.Minutes(name) {
 			hasBefore, hasAfter = hasBefore || other < h, hasAfter || other > h
 			break
 		}

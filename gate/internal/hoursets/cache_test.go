@@ -1,0 +1,87 @@
+package hoursets
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/stats"
+)
+
+func succeed[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// files stands in for storage.
+type files map[hour.Hour][]byte
+
+func (f files) load(h hour.Hour) (sets *Hour, err error) {
+	if f[h] != nil {
+		err = json.Unmarshal(f[h], &sets)
+	}
+	return sets, err
+}
+
+func (f files) save(c *Cache) (hours int) {
+	changed := succeed(c.TakeChanged())
+	for h, sets := range changed {
+		f[h] = succeed(json.Marshal(sets))
+	}
+	c.Trim()
+	return len(changed)
+}
+
+func TestACommitOfAWeekChangesFewHoursAtOnce(t *testing.T) {
+	const commits, names, start = 3, 150, hour.Hour(490_000)
+	stored := files{}
+	c := NewCache(stored.load, nil, 10_000)
+	for commit := range commits {
+		for h := start; h < start+hour.Week; h++ {
+			more := &Hour{}
+			for n := range names {
+				more.Sets.Series(fmt.Sprint(h, commit, n), "").Add(stats.Record{Second: h.Start()})
+			}
+			succeed(0, c.Add(h, more))
+		}
+		for c.Crowded() {
+			if hours := stored.save(c); hours > maxHeld || len(c.held) > 2*maxHeld {
+				t.Fatalf("a plan has %d hours, and memory %d", hours, len(c.held))
+			}
+		}
+	}
+	if len(stored) <= maxHeld || len(c.Deferred) == 0 {
+		t.Errorf("%d hours stored, %d deferred", len(stored), len(c.Deferred))
+	}
+
+	stored.save(c)
+	var deferred map[hour.Hour]*Hour
+	succeed(0, json.Unmarshal(succeed(json.Marshal(c.Deferred)), &deferred))
+	c = NewCache(stored.load, deferred, 10_000)
+	for h := start; h < start+hour.Week; h++ {
+		if rows := succeed(c.Read(h)).Sets.Rows(); rows != commits*names {
+			t.Fatalf("after a restart, hour %s has %d rows", h, rows)
+		}
+	}
+}
+
+func TestNumbersTooScatteredToKeepAreCounted(t *testing.T) {
+	const batch = 1000
+	var all Hour
+	random, sent := rand.New(rand.NewPCG(1, 1)), int64(0)
+	for ; sent < maxContainers+2*batch; sent += batch {
+		var more Hour
+		series := more.Sets.Series(fmt.Sprint("cp", sent), "")
+		for n := range uint64(batch) {
+			series.Add(stats.Record{Timed: true, Numbered: true, Sequence: n<<16 + random.Uint64N(1<<16)})
+		}
+		all.Add(&more, 10_000)
+	}
+	if all.Unmeasured == 0 || all.Unmeasured+all.Sets.Rows() != sent || all.Sets.Pieces() > maxContainers+2*batch {
+		t.Errorf("of %d rows, %d are in %d containers and %d unmeasured", sent, all.Sets.Rows(), all.Sets.Pieces(), all.Unmeasured)
+	}
+}
