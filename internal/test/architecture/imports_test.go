@@ -1,8 +1,10 @@
 package architecture
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 )
 
@@ -51,14 +53,53 @@ func TestTheCoreIsFreeOfKafkaAndStorage(t *testing.T) {
 	}
 }
 
-func TestArrowStaysBehindTable(t *testing.T) {
-	var importers []string
-	for _, p := range listPackages(t) {
-		if slices.ContainsFunc(p.Imports, func(path string) bool { return strings.HasPrefix(path, "github.com/apache/arrow") }) {
-			importers = append(importers, short(p.ImportPath))
+// Only the listed packages may import each library or package.
+func TestWhoMayImportWhat(t *testing.T) {
+	packages := listPackages(t)
+	for imported, allowed := range map[string][]string{
+		"github.com/apache/arrow":     {"internal/storage/table"},
+		"github.com/colinmarc/hdfs":   {"internal/storage/hdfsstore", "internal/hadoop"},
+		"internal/storage/hdfsstore":  {"internal/storage/backend"},
+		"internal/storage/localstore": {"internal/storage/backend"},
+		"internal/storage/journal":    {"gate", "sinks/internal/loader"},
+		"internal/storage/fence":      {"gate/internal/driver", "gate/internal/publish", "sinks/internal/loader", "internal/storage"},
+	} {
+		users := 0
+		for _, p := range packages {
+			if !slices.ContainsFunc(p.Imports, func(path string) bool { return under(path, imported) }) {
+				continue
+			}
+			if users++; !under(p.ImportPath, allowed...) {
+				t.Errorf("%s imports %s, which only %v may", short(p.ImportPath), imported, allowed)
+			}
+		}
+		if users == 0 {
+			t.Errorf("nothing imports %s, so its rule holds nothing", imported)
 		}
 	}
-	if !slices.Equal(importers, []string{"internal/storage/table"}) {
-		t.Errorf("Arrow is imported by %v, want internal/storage/table alone", importers)
+}
+
+func TestTheMachineNeitherWaitsNorReadsAClockNorNamesAFolder(t *testing.T) {
+	packages := listPackages(t)
+	machine := packages[slices.IndexFunc(packages, func(p goPackage) bool { return short(p.ImportPath) == "gate/internal/machine" })]
+	for _, imported := range machine.Imports {
+		if under(imported, "context", "io", "os", "net", "sync", "log", "internal/storage") {
+			t.Errorf("the machine imports %s", short(imported))
+		}
+	}
+	forbidden := regexp.MustCompile(`\btime\.(Now|Since|Until|Sleep|After|NewTimer|Tick)\(|\bpath\.Join\(|\bgo func\(|<-`)
+	for _, name := range machine.GoFiles {
+		source, err := os.ReadFile(filepath.Join(machine.Dir, name))
+		if found := forbidden.Find(source); err != nil || found != nil {
+			t.Errorf("%s has %q, %v", name, found, err)
+		}
+	}
+}
+
+func TestDeploymentsHoldsNoProgramOfOurs(t *testing.T) {
+	for _, p := range listPackages(t) {
+		if under(p.ImportPath, "deployments") && p.Name == "main" {
+			t.Errorf("%s belongs under internal/test", short(p.ImportPath))
+		}
 	}
 }
