@@ -11,7 +11,7 @@ import (
 type comparison struct {
 	backlog *backlog
 	// imported has theHour in gzip files, which manifest lists.
-	imported   *deployment
+	imported *deployment
 	manifest *wire.Manifest
 }
 
