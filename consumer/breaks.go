@@ -14,7 +14,8 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// outOfRange acts at once, since a log that grew back past our offset would hide what happened.
+// outOfRange records a break when the next offset is not in the log. It does not wait and try again, since a
+// truncated log could grow past that offset meanwhile, and the loss would go unseen.
 func (w *worker) outOfRange(ctx context.Context, cause error) error {
 	logs, err := w.Kafka.Logs(ctx, w.partition.Topic)
 	if err != nil {
@@ -26,7 +27,7 @@ func (w *worker) outOfRange(ctx context.Context, cause error) error {
 		case w.reader.Next < log.Start:
 			to := w.committed
 			to.Offset = log.Start
-			return w.jump(ctx, to, fmt.Sprintf("offsets %d to %d of %s were deleted before they were read", w.reader.Next, log.Start-1, w.partition.Label()))
+			return w.recordBreak(ctx, to, fmt.Sprintf("offsets %d to %d of %s were deleted before they were read", w.reader.Next, log.Start-1, w.partition.Label()))
 		default:
 			// The broker cannot say where it cut. What was written after our last fetch is new for certain.
 			offset, err := w.Kafka.FirstAfter(ctx, w.partition, w.fetchedAt.Add(time.Second))
@@ -43,7 +44,7 @@ func (w *worker) outOfRange(ctx context.Context, cause error) error {
 }
 
 func (w *worker) truncated(ctx context.Context, offset int64) error {
-	return w.jump(ctx, wire.Position{TopicID: w.committed.TopicID, Epoch: w.committed.Epoch + 1, Offset: offset},
+	return w.recordBreak(ctx, wire.Position{TopicID: w.committed.TopicID, Epoch: w.committed.Epoch + 1, Offset: offset},
 		fmt.Sprintf("the log of %s was truncated after it had been read to offset %d; reading went on at %d", w.partition.Label(), w.reader.Next, offset))
 }
 
@@ -58,7 +59,7 @@ func (w *worker) afterGap(ctx context.Context, first *kgo.Record) error {
 	w.gapsUpTo = &reached
 	to := w.committed
 	to.Offset = first.Offset
-	return w.jump(ctx, to, fmt.Sprintf("records of %s around offset %d were deleted before they were read, as they are while the topic's cleanup.policy includes compact",
+	return w.recordBreak(ctx, to, fmt.Sprintf("records of %s around offset %d were deleted before they were read, as they are while the topic's cleanup.policy includes compact",
 		w.partition.Label(), first.Offset))
 }
 
@@ -70,8 +71,9 @@ func (s *source) refuseCompacted(ctx context.Context, topic string) error {
 	return nil
 }
 
-// jump commits what has been read, records the break so that the hours around it fail, and goes on.
-func (w *worker) jump(ctx context.Context, to wire.Position, why string) error {
+// recordBreak commits what has been read, tells the gate of a break in the offsets so that the hours around it
+// fail, and goes on at a new position.
+func (w *worker) recordBreak(ctx context.Context, to wire.Position, why string) error {
 	if err := w.commit(ctx, w.reader.Next); err != nil {
 		return err
 	}
@@ -81,7 +83,7 @@ func (w *worker) jump(ctx context.Context, to wire.Position, why string) error {
 		return err
 	}
 	w.Log.Error("break in the offsets; the hours around it will fail coverage", "cause", why)
-	w.tally = tally.New(w.Source, c.Time, w.Whole)
+	w.tally = tally.New(w.Source, c.Time, w.Policy.Bounded())
 	w.reader.Next, w.reader.LeaderEpoch = to.Offset, -1
 	return nil
 }

@@ -103,7 +103,7 @@ func (w *worker) findTime(fetched *kafka.Fetched, now time.Time) (bool, error) {
 		second = w.anyTime.Load()
 	}
 	w.tally.Assume(second)
-	return second != 0 || w.Whole || now.Sub(w.started) >= w.Source.Readiness.IdleAfter, err
+	return second != 0 || w.Policy.Bounded() || now.Sub(w.started) >= w.Source.Readiness.IdleAfter, err
 }
 
 func (w *worker) limitBuffers() error {

@@ -14,24 +14,24 @@ import (
 )
 
 // resume goes on from the last commit, whatever has happened to the group's offset.
-func (w *worker) resume(ctx context.Context, mark *kafka.Mark) error {
-	var at wire.Bookmark
-	trusted := mark != nil && json.Unmarshal([]byte(mark.Metadata), &at) == nil && at.Offset == mark.Offset
+func (w *worker) resume(ctx context.Context, groupOffset *kafka.GroupOffset) error {
+	var at wire.OffsetMetadata
+	trusted := groupOffset != nil && json.Unmarshal([]byte(groupOffset.Metadata), &at) == nil && at.Offset == groupOffset.Offset
 	var notice string
 	if !trusted {
 		var err error
 		if at, err = w.lastCommit(ctx); err != nil {
 			return fmt.Errorf("find the position of %s: %w", w.partition.Label(), err)
 		}
-		notice = w.explainReset(mark, at)
+		notice = w.explainReset(groupOffset, at)
 	}
-	w.committed, w.tally = at.Position, tally.New(w.Source, at.Time, w.Whole)
+	w.committed, w.tally = at.Position, tally.New(w.Source, at.Time, w.Policy.Bounded())
 	w.reader.Next, w.reader.LeaderEpoch = at.Offset, at.LeaderEpoch
 	w.fetchedAt = time.Unix(at.At, 0)
 	id := w.reader.TopicID()
 	switch {
 	case at.TopicID != "" && id != "" && at.TopicID != id:
-		return w.jump(ctx, wire.Position{TopicID: id, Epoch: at.Epoch + 1},
+		return w.recordBreak(ctx, wire.Position{TopicID: id, Epoch: at.Epoch + 1},
 			fmt.Sprintf("topic %s was deleted and made again; partition %d had been read to offset %d", w.partition.Topic, w.partition.Number, at.Offset))
 	case !trusted || at.TopicID != id:
 		c := w.tally.Commit(time.Now())
@@ -43,10 +43,10 @@ func (w *worker) resume(ctx context.Context, mark *kafka.Mark) error {
 }
 
 // explainReset returns nothing for a partition that has never had an offset.
-func (w *worker) explainReset(mark *kafka.Mark, at wire.Bookmark) string {
+func (w *worker) explainReset(groupOffset *kafka.GroupOffset, at wire.OffsetMetadata) string {
 	what := "had expired or was deleted"
-	if mark != nil {
-		what = fmt.Sprintf("was reset to %d by another program", mark.Offset)
+	if groupOffset != nil {
+		what = fmt.Sprintf("was reset to %d by another program", groupOffset.Offset)
 	} else if at.Position == w.Origin.StartOf(w.partition) {
 		return ""
 	}
@@ -57,8 +57,8 @@ func (w *worker) explainReset(mark *kafka.Mark, at wire.Bookmark) string {
 }
 
 // lastCommit works a position out from the gate's cursors and the commits that it has yet to store.
-func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
-	at := wire.Bookmark{Position: w.Origin.StartOf(w.partition), LeaderEpoch: -1}
+func (w *worker) lastCommit(ctx context.Context) (wire.OffsetMetadata, error) {
+	at := wire.OffsetMetadata{Position: w.Origin.StartOf(w.partition), LeaderEpoch: -1}
 	stored, err := store.Load[wire.Cursors](w.Store, w.Names.Cursors())
 	if err != nil {
 		return at, err
@@ -80,7 +80,7 @@ func (w *worker) lastCommit(ctx context.Context) (wire.Bookmark, error) {
 	return at, err
 }
 
-// checkPartition lets an idle worker notice that `resync`, or a paused owner, has moved its mark, and any
+// checkPartition lets an idle worker notice that `resync`, or a paused owner, has moved its group offset, and any
 // worker that its topic has become compacted.
 func (w *worker) checkPartition(ctx context.Context, now time.Time) error {
 	if now.Sub(w.checkedAt) < min(30*time.Second, w.Source.Readiness.IdleAfter) {

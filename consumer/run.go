@@ -6,8 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hourgate/hourgate/consumer/internal/segment"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -24,16 +22,9 @@ type source struct {
 }
 
 // Run imports this instance's share of the partitions until ctx ends, then commits and leaves.
-// With env.Whole it imports all of them, and returns when they are committed to their ends.
+// In a replay it returns when they are committed to their ends.
 func Run(ctx context.Context, env *role.Env) error {
 	s := &source{Env: env, codec: segment.NewCodec(env.Source.Compression), metrics: newMetrics(env.Metrics)}
-	if env.Whole {
-		group, ctx := errgroup.WithContext(ctx)
-		for _, start := range env.Origin.Start {
-			group.Go(func() error { return s.work(ctx, start.Partition, nil) })
-		}
-		return group.Wait()
-	}
 	return env.Share(ctx, role.Consumer, env.Source.Topics, func(ctx context.Context, p wire.Partition) {
 		defer s.metrics.forget(p)
 		env.Keep(ctx, role.Consumer, p.Label(), func(ctx context.Context, task *role.Task) error { return s.work(ctx, p, task) })

@@ -17,14 +17,14 @@ import (
 
 const (
 	fetchWait = 500 * time.Millisecond
-	// linger lets records gather at the end of the log, since a fetch costs as much as 20 of them.
+	// linger lets records gather at the end of the log, since one fetch costs as much CPU as landing 20 records.
 	linger = 100 * time.Millisecond
 	// lookAgainAfter is how often a partition that has gone is looked for.
 	lookAgainAfter = 5 * time.Second
 )
 
 // worker imports one partition. Only its own goroutine touches it. After any error it is thrown
-// away with its open segments, and a new one starts from the mark that Kafka holds.
+// away with its open segments, and a new one starts from the group's offset.
 type worker struct {
 	*source
 	partition  wire.Partition
@@ -45,7 +45,7 @@ type worker struct {
 // work returns nil after its last commit: when ctx ends or, in a replay, the log does.
 func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) error {
 	reader, err := s.Kafka.Read(ctx, p)
-	if errors.Is(err, kafka.ErrNoPartition) && !s.Whole {
+	if errors.Is(err, kafka.ErrNoPartition) {
 		// The group goes on handing out a partition that has gone. It may come back, if the topic grows.
 		task.Working()
 		s.metrics.forget(p)
@@ -61,7 +61,7 @@ func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) er
 	if err := s.refuseCompacted(ctx, p.Topic); err != nil {
 		return err
 	}
-	transactor, mark, err := s.Kafka.Claim(ctx, s.Names.Group(role.Consumer), p)
+	transactor, groupOffset, err := s.Kafka.Claim(ctx, s.Names.Group(role.Consumer), p)
 	if err != nil {
 		return err
 	}
@@ -70,10 +70,10 @@ func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) er
 	w := &worker{source: s, partition: p, transactor: transactor, reader: reader, started: time.Now(), checkedAt: time.Now()}
 	defer w.abandon()
 	reader.AfterGap = func(first *kgo.Record) error { return w.afterGap(ctx, first) }
-	if err := w.resume(ctx, mark); err != nil {
+	if err := w.resume(ctx, groupOffset); err != nil {
 		return err
 	}
-	for ctx.Err() == nil && (!s.Whole || !reader.AtEnd()) {
+	for ctx.Err() == nil && !task.Done(reader.AtEnd) {
 		if err := w.step(ctx, task); err != nil {
 			return err
 		}
@@ -92,7 +92,7 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 	}
 	now, before, from := time.Now(), w.committed, w.reader.Next
 	w.fetchedAt = now
-	if err := w.checkPartition(ctx, now); err != nil && !w.Whole {
+	if err := w.checkPartition(ctx, now); err != nil {
 		return err
 	}
 	landed, err := w.land(ctx, fetched, now)
@@ -113,13 +113,10 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 			return err
 		}
 	}
-	if w.Whole {
-		return nil
-	}
 	if err := w.report(ctx, now); err != nil && ctx.Err() == nil {
 		task.Failed(ctx, err) // The open segments are still good, but no hour can close.
 	} else if len(w.segments) == 0 || w.committed != before || w.size() > 0 {
-		task.Working() // Reading alone would not show that a failed write works again.
+		task.Working() // While records are only buffered, nothing shows that storage works again.
 	}
 	if !fetched.Empty() && (w.reader.AtEnd() || w.reader.Next == from) {
 		time.Sleep(linger)
@@ -139,8 +136,6 @@ func (w *worker) fetchFailed(ctx context.Context, task *role.Task, err error) er
 		return w.outOfRange(ctx, err)
 	case errors.Is(err, kafka.ErrRemade):
 		return errors.Join(err, w.commit(ctx, w.reader.Next))
-	case w.Whole:
-		return err
 	}
 	task.Failed(ctx, err)
 	return nil
@@ -180,10 +175,11 @@ func (w *worker) report(ctx context.Context, now time.Time) error {
 	return err
 }
 
-// logHints logs each once for the source, however many partitions give it.
+// logHints logs each once for the source, however many partitions give it. A replay prints hints of its own,
+// from the whole input.
 func (s *source) logHints(hints []string) {
 	for _, hint := range hints {
-		if _, repeated := s.hinted.LoadOrStore(hint, true); !repeated {
+		if _, repeated := s.hinted.LoadOrStore(hint, true); !repeated && !s.Policy.Bounded() {
 			s.Log.Warn(hint)
 		}
 	}

@@ -20,13 +20,10 @@ import (
 // tick is how often the machine is stepped while commits and reports keep coming.
 const tick = 250 * time.Millisecond
 
-// Run judges the source whenever this instance owns it, until ctx ends. With env.Whole it returns
+// Run judges the source whenever this instance owns it, until ctx ends. In a replay it returns
 // once every hour has its verdict.
 func Run(ctx context.Context, env *role.Env) error {
 	metrics := newMetrics(env)
-	if env.Whole {
-		return drive(ctx, env, metrics, nil)
-	}
 	return env.Share(ctx, role.Gate, []string{env.Names.CommitsTopic()}, func(ctx context.Context, _ wire.Partition) {
 		defer metrics.disown()
 		env.Keep(ctx, role.Gate, "driver", func(ctx context.Context, task *role.Task) error { return drive(ctx, env, metrics, task) })
@@ -40,7 +37,7 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 	var background sync.WaitGroup
 	defer background.Wait()
 	var policy machine.Policy = machine.Live{}
-	if env.Whole {
+	if env.Policy.Bounded() {
 		policy = machine.Replay{}
 	}
 	d, err := driver.Open(ctx, driver.Options{
@@ -62,9 +59,8 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 			return nil
 		case err != nil:
 			return err
-		case !env.Whole:
-			task.Show(d.Blocked())
-		case d.Finished():
+		}
+		if task.Show(d.Blocked()); task.Done(d.Finished) {
 			return nil
 		}
 	}

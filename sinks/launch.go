@@ -6,7 +6,8 @@ import (
 	"path"
 
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/jobs"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
@@ -26,10 +27,10 @@ func Launch(ctx context.Context) error { return launcher.Serve(ctx, os.Stdin, os
 
 // DryRun configures a job in a launcher, and returns the finished document or the reason to skip it.
 // It changes nothing, and needs no Kafka.
-func DryRun(ctx context.Context, env *role.Env, l *config.Loader, m *wire.Manifest) (any, error) {
-	job := launcher.NewJob(env, l, m, "")
+func DryRun(ctx context.Context, cfg *config.Config, source *config.Source, s store.Store, l *config.Loader, m *wire.Manifest) (any, error) {
+	job := launcher.NewJob(cfg, source, s, l, m, "")
 	if job.DryRun = true; l.OutputPath() != "" {
-		job.Dir = path.Join(env.Names.LoadWork(), "dry-run")
+		job.Dir = path.Join(layout.For(cfg.Name, source).LoadWork(), "dry-run")
 	}
 	result, err := launcher.Run(ctx, job, launcher.Watch{Log: os.Stderr})
 	if result.Skipped != "" {

@@ -10,25 +10,19 @@ import (
 	"github.com/hourgate/hourgate/sinks/internal/loader"
 )
 
-// Run runs one source's loaders whenever this instance owns them, and returns nil when ctx ends.
+// Run runs one source's loaders whenever this instance owns them, until ctx ends. It returns at once if
+// the source has no loader.
 //
-// With env.Whole it loads every hour there is, and returns nil when nothing is left to try. A load
+// In a replay it loads every hour there is, and returns nil when nothing is left to try. A load
 // that failed is then told by its receipt and its events, not by an error.
 func Run(ctx context.Context, env *role.Env) error {
 	if len(env.Config.LoadersOf(env.Source.Name)) == 0 {
-		if !env.Whole {
-			<-ctx.Done()
-		}
 		return nil
 	}
 	loaders, err := loader.New(env, launcher.Run)
 	if err != nil {
 		return err
 	}
-	if env.Whole {
-		return loaders.Finish(ctx)
-	}
-	// Nothing is read from the commits topic: its one partition picks the one owner.
-	return env.Share(ctx, role.Sinks, []string{env.Names.CommitsTopic()},
-		func(ctx context.Context, _ wire.Partition) { loaders.Follow(ctx) })
+	// The commits topic has one partition, so the source's loaders have one owner.
+	return env.Share(ctx, role.Sinks, []string{env.Names.CommitsTopic()}, func(ctx context.Context, _ wire.Partition) { loaders.Run(ctx) })
 }

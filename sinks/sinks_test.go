@@ -64,7 +64,8 @@ func newEnv(t *testing.T) role.Env {
 	t.Cleanup(cluster.Close)
 	return role.Env{
 		Config: cfg, Source: &source, Names: names, Store: must(backend.Open(t.TempDir())), Kafka: cluster,
-		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), Metrics: prometheus.NewRegistry(), Health: &role.Health{},
+		Supervisor: role.Supervisor{Policy: role.Live{}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), Health: &role.Health{}},
+		Metrics:    prometheus.NewRegistry(),
 	}
 }
 
@@ -124,7 +125,7 @@ func TestEitherOfTwoInstancesRefines(t *testing.T) {
 
 func TestWholeInputReturnsWhenNothingIsLeft(t *testing.T) {
 	env := newEnv(t)
-	env.Whole, env.Config.Loaders[0].Retries = true, 1
+	env.Policy, env.Config.Loaders[0].Retries = role.Replay{Stop: check}, 1
 	sound, broken := land(t, env, noon), land(t, env, noon+1)
 	check(env.Store.RemoveAll(broken.Files[0].Name))
 	check(Run(t.Context(), &env))

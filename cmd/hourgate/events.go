@@ -37,8 +37,8 @@ func eventsCommand(g *globals) *cobra.Command {
 			return err
 		}
 		defer cluster.Close()
-		topic, from := layout.EventsTopic(cfg.Name), kafka.EventsFrom{Follow: *follow}
-		switch logs, err := cluster.Logs(cmd.Context(), topic); {
+		topic, from := layout.EventsTopic(cfg.Name), kafka.Oldest
+		switch _, err := cluster.Logs(cmd.Context(), topic); {
 		case errors.Is(err, kafka.ErrNoTopic):
 			err = fmt.Errorf("%w: hourgate run makes it when it first starts with the name %q", err, cfg.Name)
 			if !*follow {
@@ -51,9 +51,9 @@ func eventsCommand(g *globals) *cobra.Command {
 		case err != nil:
 			return err
 		case *follow && !*fromStart:
-			from.Offset = logs[0].End
+			from = kafka.Newest
 		}
-		err = cluster.Events(cmd.Context(), topic, from, func(offset int64, value []byte) error {
+		printEvent := func(offset int64, value []byte) error {
 			e, err := subscription.Decode(value)
 			switch {
 			case err != nil:
@@ -65,11 +65,11 @@ func eventsCommand(g *globals) *cobra.Command {
 				_, err = fmt.Println(e.Time.Format(time.RFC3339), show.Event(e))
 			}
 			return err
-		})
-		if *follow {
-			return unlessStopped(cmd, err)
 		}
-		return err
+		if *follow {
+			return unlessStopped(cmd, cluster.Follow(cmd.Context(), topic, from, printEvent))
+		}
+		return cluster.Events(cmd.Context(), topic, printEvent)
 	}
 	return cmd
 }

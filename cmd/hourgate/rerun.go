@@ -12,7 +12,6 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/ops/operator"
-	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 	"github.com/hourgate/hourgate/sinks"
@@ -48,8 +47,7 @@ func rerunCommand(g *globals) *cobra.Command {
 		case *dryRun:
 			return t.printJobs(cmd.Context(), l, due, o.asJSON)
 		}
-		gate := operator.Gate{Kafka: t.config.Kafka, Source: t.source, Catalog: t.Catalog}
-		if err := gate.Rerun(cmd.Context(), whoAmI(), wire.Rerun{Loader: l.Name, First: first, Last: last}, o.timeout); err != nil {
+		if err := operator.Rerun(cmd.Context(), t.config.Kafka, t.Catalog, whoAmI(), wire.Rerun{Loader: l.Name, First: first, Last: last}, o.timeout); err != nil {
 			return err
 		}
 		if o.asJSON {
@@ -65,13 +63,12 @@ func rerunCommand(g *globals) *cobra.Command {
 }
 
 func (t *target) printJobs(ctx context.Context, l *config.Loader, hours []hour.Hour, compact bool) error {
-	env := &role.Env{Config: t.config, Source: t.source, Names: t.Names, Store: t.Store}
 	for _, h := range hours {
 		m, err := t.Latest(h)
 		if m == nil {
 			return errors.Join(fmt.Errorf("cannot read the manifest of %s", h), err)
 		}
-		job, err := sinks.DryRun(ctx, env, l, m)
+		job, err := sinks.DryRun(ctx, t.config, t.source, t.Store, l, m)
 		if err != nil {
 			return fmt.Errorf("%s: %w", h, err)
 		}

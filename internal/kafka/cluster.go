@@ -118,19 +118,6 @@ func (c *Cluster) Tell(ctx context.Context, topic string, m *wire.Message) error
 	return c.Send(ctx, records...)
 }
 
-// Messages passes the messages of a commits topic to visit, from a position to the topic's present end.
-func (c *Cluster) Messages(ctx context.Context, topic string, from wire.CommitsPosition, visit func(*wire.Message) error) error {
-	commits, err := c.ReadCommits(ctx, topic, from)
-	if err != nil {
-		return err
-	}
-	defer commits.Close()
-	for end := commits.End(); commits.Position().Offset < end && err == nil; {
-		err = commits.Fetch(ctx, 500*time.Millisecond, visit)
-	}
-	return err
-}
-
 // ID returns the cluster's id.
 func (c *Cluster) ID(ctx context.Context) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)

@@ -27,6 +27,7 @@ func testProtocol(t *testing.T, brokers []string) {
 	t.Cleanup(c.Close)
 	for name, test := range map[string]func(*testing.T, *Cluster, layout.Source){
 		"a claim fences the holder before it": claimFences, "a batch is announced once": announcedOnce,
+		"a reader goes on after a gap": goesOnAfterAGap,
 	} {
 		t.Run(name, func(t *testing.T) {
 			names := layout.For("t"+rand.Text()[:8], new(config.DefaultSource("text")))
@@ -40,30 +41,30 @@ func testProtocol(t *testing.T, brokers []string) {
 func claimFences(t *testing.T, c *Cluster, names layout.Source) {
 	ctx, group, p := t.Context(), names.Group("consumer"), wire.Partition{Topic: names.CommitsTopic()}
 	record := func(value string) *kgo.Record { return &kgo.Record{Topic: names.EventsTopic(), Value: []byte(value)} }
-	claim := func(want *Mark) *Transactor {
-		transactor, mark, err := c.Claim(ctx, group, p)
+	claim := func(want *GroupOffset) *Transactor {
+		transactor, groupOffset, err := c.Claim(ctx, group, p)
 		check(t, err)
 		t.Cleanup(transactor.Close)
-		if (mark == nil) != (want == nil) || mark != nil && *mark != *want {
-			t.Fatalf("the mark is %v, want %v", mark, want)
+		if (groupOffset == nil) != (want == nil) || groupOffset != nil && *groupOffset != *want {
+			t.Fatalf("the offset is %v, want %v", groupOffset, want)
 		}
 		return transactor
 	}
 
 	// One is paused between transactions, and one within a transaction.
 	between := claim(nil)
-	check(t, between.Commit(ctx, Mark{1, "one"}, record("one")))
-	within := claim(&Mark{1, "one"})
+	check(t, between.Commit(ctx, GroupOffset{1, "one"}, record("one")))
+	within := claim(&GroupOffset{1, "one"})
 	check(t, within.client.BeginTransaction())
 	check(t, within.client.ProduceSync(ctx, record("stale")).FirstErr())
-	check(t, within.addMark(ctx, Mark{2, "stale"}))
-	current := claim(&Mark{1, "one"})
+	check(t, within.addOffset(ctx, GroupOffset{2, "stale"}))
+	current := claim(&GroupOffset{1, "one"})
 
-	if between.Commit(ctx, Mark{2, "stale"}, record("stale")) == nil || within.client.EndTransaction(ctx, kgo.TryCommit) == nil {
+	if between.Commit(ctx, GroupOffset{2, "stale"}, record("stale")) == nil || within.client.EndTransaction(ctx, kgo.TryCommit) == nil {
 		t.Error("a fenced holder committed")
 	}
-	check(t, current.Commit(ctx, Mark{3, "two"}, record("two")))
-	claim(&Mark{3, "two"})
+	check(t, current.Commit(ctx, GroupOffset{3, "two"}, record("two")))
+	claim(&GroupOffset{3, "two"})
 	if got := values(t, c, names); !slices.Equal(got, []string{"one", "two"}) {
 		t.Errorf("read %q", got)
 	}
@@ -88,7 +89,7 @@ func announcedOnce(t *testing.T, c *Cluster, names layout.Source) {
 }
 
 func values(t *testing.T, c *Cluster, names layout.Source) (values []string) {
-	check(t, c.Events(t.Context(), names.EventsTopic(), EventsFrom{}, func(_ int64, value []byte) error {
+	check(t, c.Events(t.Context(), names.EventsTopic(), func(_ int64, value []byte) error {
 		values = append(values, string(value))
 		return nil
 	}))

@@ -11,40 +11,40 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// Member keeps a subscriber's place as its group's offset. The broker refuses a member that the group
-// has dropped, which is fence enough for work that may be done twice.
+// Member keeps a subscriber's position as its group's offset. The broker refuses a member that the group
+// has dropped, and work that may be done twice needs no stronger fence.
 type Member struct {
 	client    *kgo.Client
 	group     string
 	partition wire.Partition
 }
 
-// Own is Share for a topic of one partition, whose one worker keeps a place in it.
+// Own is Share for a topic of one partition, whose one worker keeps a position in it.
 func (c *Cluster) Own(ctx context.Context, group, topic string, joined func(error), work func(context.Context, *Member)) error {
 	return c.join(ctx, group, []string{topic}, joined, func(ctx context.Context, client *kgo.Client, p wire.Partition) {
 		work(ctx, &Member{client: client, group: group, partition: p})
 	})
 }
 
-// Place returns what was last saved, or the zero Place.
-func (m *Member) Place(ctx context.Context) (Place, error) {
+// Position returns what was last saved, or Oldest.
+func (m *Member) Position(ctx context.Context) (wire.Position, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	mark, err := fetchMark(ctx, m.client, m.group, m.partition)
+	groupOffset, err := fetchOffset(ctx, m.client, m.group, m.partition)
 	if err != nil {
-		return Place{}, fmt.Errorf("read the offset of group %s: %w", m.group, err)
-	} else if mark == nil {
-		return Place{}, nil
+		return Oldest, fmt.Errorf("read the offset of group %s: %w", m.group, err)
+	} else if groupOffset == nil {
+		return Oldest, nil
 	}
-	return Place{TopicID: mark.Metadata, Offset: mark.Offset}, nil
+	return wire.Position{TopicID: groupOffset.Metadata, Offset: groupOffset.Offset}, nil
 }
 
-// Save commits a place.
-func (m *Member) Save(ctx context.Context, place Place) error {
+// Save commits a position.
+func (m *Member) Save(ctx context.Context, at wire.Position) error {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	p := kmsg.NewOffsetCommitRequestTopicPartition()
-	p.Partition, p.Offset, p.Metadata = m.partition.Number, place.Offset, &place.TopicID
+	p.Partition, p.Offset, p.Metadata = m.partition.Number, at.Offset, &at.TopicID
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group = m.group
 	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: m.partition.Topic, Partitions: []kmsg.OffsetCommitRequestTopicPartition{p}}}

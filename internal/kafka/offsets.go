@@ -12,12 +12,12 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// Marks reads a group's committed offsets in some topics, without joining or fencing it.
-func (c *Cluster) Marks(ctx context.Context, group string, topics []string) (map[wire.Partition]Mark, error) {
+// GroupOffsets reads a group's committed offsets in some topics, without joining or fencing it.
+func (c *Cluster) GroupOffsets(ctx context.Context, group string, topics []string) (map[wire.Partition]GroupOffset, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	offsets, err := kadm.NewClient(c.client).FetchOffsets(ctx, group)
-	marks := map[wire.Partition]Mark{}
+	groupOffsets := map[wire.Partition]GroupOffset{}
 	for _, o := range offsets.Sorted() {
 		if !slices.Contains(topics, o.Topic) {
 			continue
@@ -25,13 +25,13 @@ func (c *Cluster) Marks(ctx context.Context, group string, topics []string) (map
 		if o.Err != nil {
 			err = o.Err
 		} else if o.At >= 0 {
-			marks[wire.Partition{Topic: o.Topic, Number: o.Partition}] = Mark{Offset: o.At, Metadata: o.Metadata}
+			groupOffsets[wire.Partition{Topic: o.Topic, Number: o.Partition}] = GroupOffset{Offset: o.At, Metadata: o.Metadata}
 		}
 	}
 	if err != nil && !errors.Is(err, kerr.GroupIDNotFound) {
 		return nil, fmt.Errorf("read the offsets of group %s: %w", group, err)
 	}
-	return marks, nil
+	return groupOffsets, nil
 }
 
 // ActiveGroups returns the consumer groups that have members. Unlike a description, the list has

@@ -7,28 +7,41 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// Place is where a subscriber stands in the events topic. The zero value is before the oldest event.
-type Place struct {
-	// TopicID tells an offset of this topic from one of an earlier topic with its name.
-	TopicID string
-	// Offset is the next to read.
-	Offset int64
-}
+// Oldest and Newest stand for the start and the end of a topic, wherever those are when it is opened.
+var Oldest, Newest = wire.Position{Offset: -2}, wire.Position{Offset: -1}
 
-// Newest is the place after all the events so far.
-var Newest = Place{Offset: -1}
-
-// Tail follows the events topic for a subscriber that keeps its place. One goroutine uses it.
+// Tail reads one of hourgate's own topics, each of which has one partition. One goroutine uses it.
 type Tail struct {
-	// Gap says why the place that was asked for is gone, if it is. Reading then starts at the oldest event.
-	Gap    string
+	// Gap is nil unless the position that was asked for is no longer in the topic.
+	Gap    *Gap
 	reader *Reader
 }
 
-// Tail opens a topic of one partition at a place.
-func (c *Cluster) Tail(ctx context.Context, topic string, from Place) (*Tail, error) {
+// Gap says why a position is gone. Unless the topic was made again, From is the offset that was asked for,
+// and To the nearest that the topic has: a later one if records expired, an earlier one if it was truncated.
+type Gap struct {
+	Remade   bool
+	From, To int64
+}
+
+func (g *Gap) String() string {
+	switch {
+	case g.Remade:
+		return ErrRemade.Error()
+	case g.From < g.To:
+		return fmt.Sprintf("offsets %d to %d have expired", g.From, g.To-1)
+	}
+	return fmt.Sprintf("offset %d is past the topic's end, %d", g.From, g.To)
+}
+
+// Tail opens a topic at a position. If that has expired, or the topic was made again, reading goes on at the
+// oldest record. If it is past the end, reading goes on at ifTruncated. That is Oldest for events, which may
+// be seen twice, and Newest for commands, which must not be obeyed twice.
+func (c *Cluster) Tail(ctx context.Context, topic string, from, ifTruncated wire.Position) (*Tail, error) {
 	logs, err := c.Logs(ctx, topic)
 	if err != nil {
 		return nil, err
@@ -43,42 +56,77 @@ func (c *Cluster) Tail(ctx context.Context, topic string, from Place) (*Tail, er
 		return nil, ErrRemade
 	}
 	t := &Tail{reader: r}
-	switch r.Next = log.Start; {
-	case from == Place{}:
-	case from == Newest:
-		r.Next = log.End
+	switch {
+	case from == Oldest, from == Newest:
 	case from.TopicID != "" && from.TopicID != log.TopicID: // Kafka's tools set an offset with no id.
-		t.Gap = ErrRemade.Error()
+		t.Gap, from = &Gap{Remade: true}, Oldest
 	case from.Offset < log.Start:
-		t.Gap = fmt.Sprintf("offsets %d to %d have expired", from.Offset, log.Start-1)
+		t.Gap, from = &Gap{From: from.Offset, To: log.Start}, Oldest
 	case from.Offset > log.End:
-		t.Gap = fmt.Sprintf("offset %d is past the topic's end, %d", from.Offset, log.End)
-	default:
-		r.Next = from.Offset
+		t.Gap, from = &Gap{From: from.Offset, To: log.End}, ifTruncated
+	}
+	if r.Next, r.End = max(from.Offset, log.Start), log.End; from == Newest {
+		r.Next = log.End
 	}
 	return t, nil
 }
 
-// Place is after all that Poll has passed on without an error.
-func (t *Tail) Place() Place { return Place{TopicID: t.reader.TopicID(), Offset: t.reader.Next} }
+// Position is after every record that has been passed on without an error.
+func (t *Tail) Position() wire.Position {
+	return wire.Position{TopicID: t.reader.TopicID(), Offset: t.reader.Next}
+}
 
-// Poll waits a second for committed records, and passes each to visit with the place after it. A record
-// is valid only during the call. After an error, open another Tail at the last place that was dealt with.
-func (t *Tail) Poll(ctx context.Context, visit func(record *kgo.Record, after Place) error) error {
-	err := t.reader.Fetch(ctx, time.Second, func(records []*kgo.Record) error {
-		for _, record := range records {
-			if err := visit(record, Place{TopicID: t.reader.TopicID(), Offset: record.Offset + 1}); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if cut, ok := errors.AsType[*TruncatedError](err); ok { // New events will take the lost offsets.
+// End is the topic's end, as last seen.
+func (t *Tail) End() int64 { return t.reader.End }
+
+// Close closes the connections.
+func (t *Tail) Close() { t.reader.Close() }
+
+// Poll waits a second for committed records, and passes each to visit. A record is valid only during the
+// call. After an error, open the topic again at the last position that was dealt with.
+func (t *Tail) Poll(ctx context.Context, visit func(*kgo.Record) error) error {
+	err := t.fetch(ctx, time.Second, visit)
+	if cut, ok := errors.AsType[*TruncatedError](err); ok { // New records will take the lost offsets.
 		t.reader.Next, t.reader.LeaderEpoch = cut.To, -1
 		return nil
 	}
 	return err
 }
 
-// Close closes the connections.
-func (t *Tail) Close() { t.reader.Close() }
+// After returns the position that follows a record.
+func (t *Tail) After(record *kgo.Record) wire.Position {
+	return wire.Position{TopicID: t.reader.TopicID(), Offset: record.Offset + 1}
+}
+
+func (t *Tail) fetch(ctx context.Context, wait time.Duration, visit func(*kgo.Record) error) error {
+	return t.reader.Fetch(ctx, wait, func(records []*kgo.Record) error {
+		for _, record := range records {
+			if err := visit(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Events passes each event that a topic holds now to visit, in order. The value is valid only during the call.
+func (c *Cluster) Events(ctx context.Context, topic string, visit func(offset int64, value []byte) error) error {
+	return c.events(ctx, topic, Oldest, false, visit)
+}
+
+// Follow is like Events, but begins at a position and waits for more, until there is an error.
+func (c *Cluster) Follow(ctx context.Context, topic string, from wire.Position, visit func(offset int64, value []byte) error) error {
+	return c.events(ctx, topic, from, true, visit)
+}
+
+func (c *Cluster) events(ctx context.Context, topic string, from wire.Position, follow bool, visit func(int64, []byte) error) error {
+	t, err := c.Tail(ctx, topic, from, Oldest)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	for end := t.End(); err == nil && (follow || t.reader.Next < min(end, t.End())); {
+		err = t.Poll(ctx, func(record *kgo.Record) error { return visit(record.Offset, record.Value) })
+	}
+	return err
+}

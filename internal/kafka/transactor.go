@@ -22,26 +22,26 @@ const transactionTimeout = 30 * time.Second
 // Transactor is the only writer of one group's offset in one partition.
 //
 // Its transactional id is made of those names, so claiming it aborts whatever an earlier holder had
-// open, and fails all that holder's later commits. Thus a mark read after Claim is current for as
+// open, and fails all that holder's later commits. Thus a group offset read after Claim is current for as
 // long as Commit succeeds. After any error the outcome is unknown: Close, Claim again, and believe
-// the mark. One goroutine uses it.
+// the group offset. One goroutine uses it.
 type Transactor struct {
-	client    *kgo.Client
-	id, group string
-	partition wire.Partition
-	mark      Mark // As last read or written.
-	guard     func(context.Context) error
-	closing   sync.Once
+	client      *kgo.Client
+	id, group   string
+	partition   wire.Partition
+	groupOffset GroupOffset // As last read or written.
+	guard       func(context.Context) error
+	closing     sync.Once
 }
 
-// Mark is a group's offset with its metadata.
-type Mark struct {
+// GroupOffset is the offset that a consumer group has committed in a partition, with its metadata.
+type GroupOffset struct {
 	Offset   int64
 	Metadata string
 }
 
-// Claim fences the earlier holders, and returns the mark that they left, or nil.
-func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*Transactor, *Mark, error) {
+// Claim fences the earlier holders, and returns the group offset that they left, or nil.
+func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*Transactor, *GroupOffset, error) {
 	if err := c.guard(ctx); err != nil {
 		return nil, nil, err
 	}
@@ -54,13 +54,13 @@ func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*T
 	if err != nil {
 		return nil, nil, err
 	}
-	var mark *Mark
+	var groupOffset *GroupOffset
 	err = t.bounded(ctx, func(ctx context.Context) (err error) {
 		if _, _, err := t.client.ProducerID(ctx); err != nil {
 			return err
 		}
 		return retry(ctx, func() (err error) {
-			mark, err = fetchMark(ctx, t.client, t.group, t.partition)
+			groupOffset, err = fetchOffset(ctx, t.client, t.group, t.partition)
 			return err
 		})
 	})
@@ -68,14 +68,14 @@ func (c *Cluster) Claim(ctx context.Context, group string, p wire.Partition) (*T
 		t.Close()
 		return nil, nil, fmt.Errorf("claim transactional id %s: %w", t.id, err)
 	}
-	if mark != nil {
-		t.mark = *mark
+	if groupOffset != nil {
+		t.groupOffset = *groupOffset
 	}
-	return t, mark, nil
+	return t, groupOffset, nil
 }
 
-// Commit writes at least one record and the mark, all or none.
-func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Record) error {
+// Commit writes at least one record and the group offset, all or none.
+func (t *Transactor) Commit(ctx context.Context, groupOffset GroupOffset, records ...*kgo.Record) error {
 	if len(records) == 0 {
 		return errors.New("a transaction with no record would commit nothing")
 	}
@@ -89,7 +89,7 @@ func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Reco
 		if err := t.client.ProduceSync(ctx, records...).FirstErr(); err != nil {
 			return err
 		}
-		if err := retry(ctx, func() error { return t.addMark(ctx, mark) }); err != nil {
+		if err := retry(ctx, func() error { return t.addOffset(ctx, groupOffset) }); err != nil {
 			return err
 		}
 		return t.client.EndTransaction(ctx, kgo.TryCommit)
@@ -97,22 +97,22 @@ func (t *Transactor) Commit(ctx context.Context, mark Mark, records ...*kgo.Reco
 	if err != nil {
 		return fmt.Errorf("transaction %s: %w", t.id, err)
 	}
-	t.mark = mark
+	t.groupOffset = groupOffset
 	return nil
 }
 
-// CommitMessage writes a commit to a commits topic, and moves the mark to its end.
+// CommitMessage writes a commit to a commits topic, and moves the group offset to its end.
 func (t *Transactor) CommitMessage(ctx context.Context, topic string, m *wire.Message, leaderEpoch int32) error {
 	records, err := Records(topic, m)
 	if err != nil {
 		return err
 	}
 	c := m.Commit
-	metadata, err := json.Marshal(wire.Bookmark{Position: c.To, LeaderEpoch: leaderEpoch, Time: c.Time, At: c.At.Unix()})
+	metadata, err := json.Marshal(wire.OffsetMetadata{Position: c.To, LeaderEpoch: leaderEpoch, Time: c.Time, At: c.At.Unix()})
 	if err != nil {
 		return err
 	}
-	return t.Commit(ctx, Mark{Offset: c.To.Offset, Metadata: string(metadata)}, records...)
+	return t.Commit(ctx, GroupOffset{Offset: c.To.Offset, Metadata: string(metadata)}, records...)
 }
 
 // Moved reports whether another holder has committed since this one did. It lets a holder with
@@ -120,8 +120,8 @@ func (t *Transactor) CommitMessage(ctx context.Context, topic string, m *wire.Me
 func (t *Transactor) Moved(ctx context.Context) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	mark, err := fetchMark(ctx, t.client, t.group, t.partition)
-	return err == nil && (mark == nil || *mark != t.mark), err
+	groupOffset, err := fetchOffset(ctx, t.client, t.group, t.partition)
+	return err == nil && (groupOffset == nil || *groupOffset != t.groupOffset), err
 }
 
 // Close leaves an open transaction for the next Claim to abort.
@@ -139,7 +139,7 @@ func (t *Transactor) bounded(ctx context.Context, call func(context.Context) err
 	return err
 }
 
-func fetchMark(ctx context.Context, client *kgo.Client, group string, partition wire.Partition) (*Mark, error) {
+func fetchOffset(ctx context.Context, client *kgo.Client, group string, partition wire.Partition) (*GroupOffset, error) {
 	request := kmsg.NewPtrOffsetFetchRequest()
 	request.Group, request.RequireStable = group, true
 	request.Topics = []kmsg.OffsetFetchRequestTopic{{Topic: partition.Topic, Partitions: []int32{partition.Number}}}
@@ -157,14 +157,14 @@ func fetchMark(ctx context.Context, client *kgo.Client, group string, partition 
 	if err := kerr.ErrorForCode(p.ErrorCode); err != nil || p.Offset < 0 {
 		return nil, err
 	}
-	mark := &Mark{Offset: p.Offset}
+	groupOffset := &GroupOffset{Offset: p.Offset}
 	if p.Metadata != nil {
-		mark.Metadata = *p.Metadata
+		groupOffset.Metadata = *p.Metadata
 	}
-	return mark, nil
+	return groupOffset, nil
 }
 
-func (t *Transactor) addMark(ctx context.Context, mark Mark) error {
+func (t *Transactor) addOffset(ctx context.Context, groupOffset GroupOffset) error {
 	producer, epoch, err := t.client.ProducerID(ctx)
 	if err != nil {
 		return err
@@ -183,7 +183,7 @@ func (t *Transactor) addMark(ctx context.Context, mark Mark) error {
 	commit := kmsg.NewPtrTxnOffsetCommitRequest()
 	commit.TransactionalID, commit.ProducerID, commit.ProducerEpoch, commit.Group = t.id, producer, epoch, t.group
 	p := kmsg.NewTxnOffsetCommitRequestTopicPartition()
-	p.Partition, p.Offset, p.Metadata = t.partition.Number, mark.Offset, &mark.Metadata
+	p.Partition, p.Offset, p.Metadata = t.partition.Number, groupOffset.Offset, &groupOffset.Metadata
 	commit.Topics = []kmsg.TxnOffsetCommitRequestTopic{{Topic: t.partition.Topic, Partitions: []kmsg.TxnOffsetCommitRequestTopicPartition{p}}}
 	committed, err := commit.RequestWith(ctx, t.client)
 	if err != nil {

@@ -2,7 +2,7 @@
 package role
 
 import (
-	"log/slog"
+	"context"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -20,21 +20,23 @@ const (
 	Sinks    = "sinks"
 )
 
-// Env is one source's surroundings. Its roles share it, and none changes it. Work for the
-// whole deployment has no Source, Names, Origin or Store.
+// Env is what the roles of one source run with. They share it, and none changes it.
 type Env struct {
-	Config *config.Config
-	Source *config.Source
-	Names  layout.Source
-	Origin wire.Origin
+	// The Supervisor's Log, like Metrics, adds the source's name to whatever passes through it.
+	Supervisor
+	Metrics prometheus.Registerer
+	Config  *config.Config
+	Source  *config.Source
+	Names   layout.Source
+	Origin  wire.Origin
 	// TakeOver is nil unless the source followed an importer, and now lands its own files.
 	TakeOver *wire.TakeOver
 	Store    store.Store
 	Kafka    *kafka.Cluster
-	// Log and Metrics add the source's name to whatever passes through them.
-	Log     *slog.Logger
-	Metrics prometheus.Registerer
-	Health  *Health
-	// Whole says that the topics hold all the input already, in any order, as in a replay.
-	Whole bool
+}
+
+// Share runs work for each partition of the topics that the policy gives to this instance. It returns when
+// ctx ends or, in a replay, when all the work has returned.
+func (e *Env) Share(ctx context.Context, role string, topics []string, work func(context.Context, wire.Partition)) error {
+	return e.Policy.share(ctx, e, role, topics, work)
 }

@@ -4,7 +4,7 @@ import "github.com/hourgate/hourgate/internal/hour"
 
 // Command is an operator's. It goes through the commits topic, under Kafka's ACLs.
 type Command struct {
-	// ID finds the command's Outcome in the status.
+	// ID finds the command's Outcome in the status, or a rerun in LoadProgress.
 	ID string `json:"id"`
 	// Kind is Accept, Reject, Recheck or Close, for an Hour; Retire, for a Host; or Reload, with Rerun.
 	Cause
@@ -33,7 +33,7 @@ type LoadProgress struct {
 	Events int64     `json:"events_offset"`
 	// First is where each loader began.
 	First map[string]hour.Hour `json:"first"`
-	// Reruns are the ids of those in the gate's status whose hours have been queued.
+	// Reruns are the ids of the latest rerun commands whose hours have been queued.
 	Reruns []string `json:"reruns,omitempty"`
 }
 
@@ -54,6 +54,6 @@ type Outcome struct {
 	Revision int `json:"revision,omitempty"`
 	// Refusal says why nothing was done.
 	Refusal string `json:"refusal,omitempty"`
-	// Rerun is passed on to the loaders, which read the status.
+	// Rerun is for the loaders of the first release, which take reruns from the status.
 	Rerun *Rerun `json:"rerun,omitempty"`
 }

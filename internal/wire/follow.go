@@ -14,8 +14,8 @@ type TakeOver struct {
 // FromOf returns the first position of a partition that is hourgate's to land.
 func (t *TakeOver) FromOf(p Partition) Position { return positionOf(t.From, p) }
 
-// Landed is how far another importer has come in a partition.
-type Landed struct {
+// ImporterOffset is how far another importer has come in a partition.
+type ImporterOffset struct {
 	// Offset is the first that it has not landed, or -1 if it has committed none.
 	Offset int64 `json:"offset"`
 	// Lag is how many offsets of the log lie from there on.

@@ -26,7 +26,8 @@ func (p Partition) Compare(o Partition) int {
 type Position struct {
 	// TopicID is empty where the broker has none.
 	TopicID string `json:"topic_id"`
-	// Epoch grows each time that offsets start again, so that (Epoch, Offset) never repeats.
+	// Epoch grows each time that offsets start again, so that (Epoch, Offset) never repeats. It is 0 in
+	// hourgate's own topics.
 	Epoch  int   `json:"epoch"`
 	Offset int64 `json:"offset"`
 }
@@ -36,15 +37,15 @@ func (p Position) Before(o Position) bool {
 	return cmp.Or(cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.Offset, o.Offset)) < 0
 }
 
-// Cursor is the first offset of a partition that is not committed.
+// Cursor is a Position together with its partition.
 type Cursor struct {
 	Partition
 	Position
 }
 
-// Bookmark is the metadata of a data partition's group offset. It repeats the offset, so that one
+// OffsetMetadata is the metadata of a data partition's group offset. It repeats the offset, so that one
 // moved by another program is known.
-type Bookmark struct {
+type OffsetMetadata struct {
 	V1
 	Position
 	// LeaderEpoch is that of the last batch read, or -1.
@@ -62,10 +63,9 @@ type Cursors struct {
 	Cursors []Cursor        `json:"cursors"`
 }
 
-// CommitsPosition is where a reader of a commits topic goes on.
+// CommitsPosition is a Position in a commits topic, where one message may take several records.
 type CommitsPosition struct {
-	TopicID string `json:"topic_id"`
-	Offset  int64  `json:"offset"`
+	Position
 	// Begun holds, by key, the beginnings of messages whose last record is still to be read.
 	Begun map[string][]byte `json:"begun"`
 }

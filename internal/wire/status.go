@@ -43,7 +43,7 @@ type PartitionStatus struct {
 	Quiet      bool      `json:"quiet"`
 	ReportedAt time.Time `json:"reported_at,omitzero"`
 	// Importer is set while the source follows another.
-	Importer *Landed `json:"importer,omitempty"`
+	Importer *ImporterOffset `json:"importer,omitempty"`
 	// Resync is set while the partition's commits do not follow on from the gate's cursor. It is that cursor.
 	Resync *Position `json:"resync,omitempty"`
 }

@@ -38,7 +38,7 @@ type Kafka interface {
 	// Ends returns the partitions of some topics, and where each ends now.
 	Ends(ctx context.Context, topics []string) ([]wire.Cursor, error)
 	// Landed is asked only if the source follows another importer.
-	Landed(context.Context) (map[wire.Partition]wire.Landed, error)
+	Landed(context.Context) (map[wire.Partition]wire.ImporterOffset, error)
 }
 
 // Commits reads the commits topic, as kafka.Commits describes.

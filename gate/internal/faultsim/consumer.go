@@ -27,7 +27,7 @@ type worker struct {
 // startWorker claims a partition, and goes on from its last commit.
 func (p *process) startWorker(part *partition) (*worker, error) {
 	w := &worker{process: p, partition: part, source: part.log, started: p.now}
-	at, marked := wire.Bookmark{Position: p.origin.StartOf(part.Partition)}, false
+	at, marked := wire.OffsetMetadata{Position: p.origin.StartOf(part.Partition)}, false
 	if err := p.call("claim", part.Label(), func() error {
 		part.owner++
 		if w.claim, marked = part.owner, part.mark != nil; marked {

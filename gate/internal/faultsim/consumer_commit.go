@@ -83,7 +83,7 @@ func (w *worker) send(m *wire.Message, segments []*segment) error {
 		if w.claim != w.partition.owner {
 			return errFenced
 		}
-		w.committed, w.partition.mark = c.To, &wire.Bookmark{Position: c.To, Time: c.Time}
+		w.committed, w.partition.mark = c.To, &wire.OffsetMetadata{Position: c.To, Time: c.Time}
 		w.oracle.committed(c, segments, w.kafka.send(m))
 		return nil
 	})

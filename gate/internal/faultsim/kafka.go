@@ -36,7 +36,7 @@ type partition struct {
 	log *dataLog
 	// owner counts the claims of its transactional id. Only the last claim may commit.
 	owner int
-	mark  *wire.Bookmark
+	mark  *wire.OffsetMetadata
 	// downUntil is when hourgate can reach it again, and unownedUntil when the group may next give it an owner.
 	downUntil, unownedUntil int64
 }

@@ -51,15 +51,15 @@ func (a admin) ActiveGroups(context.Context) (groups []string, err error) {
 	return groups, a.ask("groups")
 }
 
-func (a admin) Marks(_ context.Context, group string, _ []string) (map[wire.Partition]kafka.Mark, error) {
-	marks := map[wire.Partition]kafka.Mark{}
+func (a admin) GroupOffsets(_ context.Context, group string, _ []string) (map[wire.Partition]kafka.GroupOffset, error) {
+	marks := map[wire.Partition]kafka.GroupOffset{}
 	if group == a.names.Group(role.Gate) && a.kafka.announced >= 0 {
-		marks[wire.Partition{Topic: a.names.CommitsTopic()}] = kafka.Mark{Metadata: strconv.FormatInt(a.kafka.announced, 10)}
+		marks[wire.Partition{Topic: a.names.CommitsTopic()}] = kafka.GroupOffset{Metadata: strconv.FormatInt(a.kafka.announced, 10)}
 	}
 	return marks, a.ask("marks")
 }
 
-func (a admin) Events(_ context.Context, topic string, _ kafka.EventsFrom, visit func(int64, []byte) error) error {
+func (a admin) Events(_ context.Context, topic string, visit func(int64, []byte) error) error {
 	err := a.ask(topic)
 	for offset := 0; offset < len(a.kafka.own[topic]) && err == nil; offset++ {
 		err = visit(int64(offset), a.kafka.own[topic][offset])

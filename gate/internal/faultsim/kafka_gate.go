@@ -59,7 +59,7 @@ func (b brokers) Ends(_ context.Context, topics []string) (ends []wire.Cursor, e
 	return ends, nil
 }
 
-func (brokers) Landed(context.Context) (map[wire.Partition]wire.Landed, error) {
+func (brokers) Landed(context.Context) (map[wire.Partition]wire.ImporterOffset, error) {
 	return nil, errors.New("the source follows no importer")
 }
 
@@ -126,7 +126,7 @@ func (c *commitsReader) decode(e entry) *wire.Message {
 }
 
 func (c *commitsReader) Position() wire.CommitsPosition {
-	return wire.CommitsPosition{TopicID: "commits", Offset: c.next, Begun: c.begun}
+	return wire.CommitsPosition{Position: wire.Position{TopicID: "commits", Offset: c.next}, Begun: c.begun}
 }
 
 func (c *commitsReader) End() int64 { return c.end }

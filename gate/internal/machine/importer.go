@@ -33,7 +33,7 @@ type importer struct {
 	follow   *config.Follow
 	takeOver *wire.TakeOver
 	// These are the last answer to AskImporter.
-	offsets map[wire.Partition]wire.Landed
+	offsets map[wire.Partition]wire.ImporterOffset
 	err     error
 	askedAt time.Time
 }
@@ -103,7 +103,7 @@ func (im *importer) trouble() error {
 }
 
 // progressIn is nil unless the source still follows.
-func (im *importer) progressIn(p *partition) *wire.Landed {
+func (im *importer) progressIn(p *partition) *wire.ImporterOffset {
 	landed, known := im.offsets[p.Partition]
 	if !known || im.takeOver != nil {
 		return nil

@@ -31,7 +31,7 @@ func (m *Machine) TakeEnds(ends []wire.Cursor, err error, now time.Time) {
 type AskImporter struct{}
 
 // TakeImporter answers AskImporter.
-func (m *Machine) TakeImporter(offsets map[wire.Partition]wire.Landed, err error, now time.Time) {
+func (m *Machine) TakeImporter(offsets map[wire.Partition]wire.ImporterOffset, err error, now time.Time) {
 	m.importer.offsets, m.importer.err, m.importer.askedAt, m.asked.importer = offsets, err, now, true
 }
 

@@ -60,9 +60,11 @@ func (k *Kafka) Fetch(_ context.Context, _ time.Duration, visit func(*wire.Messa
 	return visit(m)
 }
 
-func (k *Kafka) Position() wire.CommitsPosition { return wire.CommitsPosition{Offset: k.next} }
-func (k *Kafka) End() int64                     { return k.first + int64(len(k.messages)) }
-func (k *Kafka) Close()                         {}
+func (k *Kafka) Position() wire.CommitsPosition {
+	return wire.CommitsPosition{Position: wire.Position{Offset: k.next}}
+}
+func (k *Kafka) End() int64 { return k.first + int64(len(k.messages)) }
+func (k *Kafka) Close()     {}
 
 func (k *Kafka) NewAnnouncer(context.Context) (journal.Announcer, error) { return k, nil }
 func (k *Kafka) Last() int64                                             { return k.announced }
@@ -88,13 +90,13 @@ func (k *Kafka) Ends(context.Context, []string) (ends []wire.Cursor, err error) 
 	return ends, nil
 }
 
-func (k *Kafka) Landed(context.Context) (map[wire.Partition]wire.Landed, error) {
+func (k *Kafka) Landed(context.Context) (map[wire.Partition]wire.ImporterOffset, error) {
 	if k.ImporterErr != nil {
 		return nil, k.ImporterErr
 	}
-	landed := map[wire.Partition]wire.Landed{}
+	landed := map[wire.Partition]wire.ImporterOffset{}
 	for _, p := range k.deployment.Partitions {
-		landed[p.Partition] = wire.Landed{Offset: p.imported, Lag: p.end() - max(p.imported, 0)}
+		landed[p.Partition] = wire.ImporterOffset{Offset: p.imported, Lag: p.end() - max(p.imported, 0)}
 	}
 	return landed, nil
 }

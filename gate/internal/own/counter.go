@@ -55,7 +55,7 @@ func countedIn(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Ma
 	}
 
 	end := (m.Hour + 1).Time()
-	if env.Whole && time.Now().Before(end) {
+	if env.Policy.Bounded() && time.Now().Before(end) {
 		return nil, errors.New("the hour has not ended, so Prometheus cannot say how many records it has")
 	}
 	select {

@@ -9,8 +9,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // Instance is what a daemon shows over HTTP.
@@ -18,9 +19,9 @@ type Instance struct {
 	Metrics prometheus.Gatherer
 	// Problems returns what keeps it from being ready.
 	Problems func() []string
-	// Envs has one entry a source.
-	Envs  []*role.Env
-	Kafka *kafka.Cluster
+	Config   *config.Config
+	Store    store.Store
+	Kafka    *kafka.Cluster
 }
 
 // Handler serves every route.

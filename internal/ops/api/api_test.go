@@ -7,13 +7,15 @@ import (
 	"testing"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/hourgate/hourgate/internal/config"
 )
 
 func TestAProblemFailsReadinessOnly(t *testing.T) {
 	var problems []string
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(prometheus.NewCounter(prometheus.CounterOpts{Name: "things_total"}))
-	handler := Handler(Instance{Metrics: registry, Problems: func() []string { return problems }})
+	handler := Handler(Instance{Config: config.Default(), Metrics: registry, Problems: func() []string { return problems }})
 	want := func(method, path string, status int, body string) {
 		t.Helper()
 		got := httptest.NewRecorder()

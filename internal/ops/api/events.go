@@ -16,7 +16,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/hourgate/hourgate/internal/kafka"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/subscription"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // maxStreams also bounds connections to Kafka, since each stream reads for itself.
@@ -53,7 +55,7 @@ func (s *eventStreams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		unavailable(fmt.Sprintf("this instance serves at most %d streams", cap(s.slots)))
 		return
 	}
-	tail, err := s.Kafka.Tail(r.Context(), s.Envs[0].Names.EventsTopic(), from)
+	tail, err := s.Kafka.Tail(r.Context(), layout.EventsTopic(s.Config.Name), from, kafka.Oldest)
 	if err != nil {
 		unavailable("cannot read the events: " + err.Error())
 		return
@@ -70,7 +72,7 @@ func (s *eventStreams) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 var streamID = regexp.MustCompile(`^([\w-]{22}):(\d{1,18})$`)
 
-func (s *eventStreams) parse(r *http.Request) (filter subscription.Filter, from kafka.Place, err error) {
+func (s *eventStreams) parse(r *http.Request) (filter subscription.Filter, from wire.Position, err error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err != nil {
 		return filter, from, fmt.Errorf("the query is malformed: %w", err)
@@ -87,7 +89,7 @@ func (s *eventStreams) parse(r *http.Request) (filter subscription.Filter, from 
 			if joined != "start" {
 				return filter, from, fmt.Errorf("from must be start or absent, not %.80q; to resume, send Last-Event-ID", joined)
 			}
-			from = kafka.Place{}
+			from = kafka.Oldest
 		default:
 			return filter, from, fmt.Errorf("unknown parameter %.80q; the parameters are from, source and type", name)
 		}
@@ -101,14 +103,14 @@ func (s *eventStreams) parse(r *http.Request) (filter subscription.Filter, from 
 		from.TopicID = parts[1]
 		from.Offset, _ = strconv.ParseInt(parts[2], 10, 64) // 18 digits fit.
 	}
-	filter, err = s.Envs[0].Config.Filter(sources, types)
+	filter, err = s.Config.Filter(sources, types)
 	return filter, from, err
 }
 
 func (s *eventStreams) follow(ctx context.Context, w http.ResponseWriter, tail *kafka.Tail, filter subscription.Filter) error {
 	control := http.NewResponseController(w)
 	var lastSent time.Time
-	send := func(at kafka.Place, fields string) error {
+	send := func(at wire.Position, fields string) error {
 		lastSent = time.Now()
 		if err := control.SetWriteDeadline(lastSent.Add(s.writeTimeout)); err != nil {
 			return err
@@ -120,21 +122,21 @@ func (s *eventStreams) follow(ctx context.Context, w http.ResponseWriter, tail *
 	}
 	// An id comes first, so that a client that has seen no event also resumes without a gap.
 	opening := "retry: 2000"
-	if tail.Gap != "" {
-		opening += "\nevent: gap\ndata: " + tail.Gap
+	if tail.Gap != nil {
+		opening += "\nevent: gap\ndata: " + tail.Gap.String()
 	}
-	err := send(tail.Place(), opening)
+	err := send(tail.Position(), opening)
 	for err == nil {
-		err = tail.Poll(ctx, func(record *kgo.Record, after kafka.Place) error {
+		err = tail.Poll(ctx, func(record *kgo.Record) error {
 			if e, err := subscription.Decode(record.Value); err == nil && filter.Passes(e) {
 				line := bytes.NewBufferString("data: ")
 				_ = json.Compact(line, record.Value) // Decode has found it valid.
-				return send(after, line.String())
+				return send(tail.After(record), line.String())
 			}
 			return nil
 		})
 		if err == nil && time.Since(lastSent) >= s.heartbeat {
-			err = send(tail.Place(), ": heartbeat")
+			err = send(tail.Position(), ": heartbeat")
 		}
 	}
 	return err

@@ -16,8 +16,6 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
@@ -38,7 +36,7 @@ func newStreamRig(t *testing.T, adjust func(*eventStreams)) *streamRig {
 	t.Cleanup(cluster.Close)
 	cfg := config.Default()
 	cfg.Sources = []config.Source{config.DefaultSource("text"), config.DefaultSource("upload")}
-	r.streams = newEventStreams(Instance{Kafka: cluster, Envs: []*role.Env{{Config: cfg, Names: layout.For(cfg.Name, &cfg.Sources[0])}}})
+	r.streams = newEventStreams(Instance{Kafka: cluster, Config: cfg})
 	adjust(r.streams)
 	server := httptest.NewServer(r.streams)
 	t.Cleanup(server.Close)

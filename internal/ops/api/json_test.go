@@ -20,7 +20,6 @@ import (
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -51,8 +50,7 @@ func withSite(t *testing.T, test func(*site)) {
 		if s.Store, err = backend.Open(t.TempDir()); err != nil {
 			t.Fatal(err)
 		}
-		env := &role.Env{Config: cfg, Source: &cfg.Sources[0], Names: s.names, Store: s}
-		s.handler = Handler(Instance{Metrics: prometheus.NewRegistry(), Problems: func() []string { return nil }, Envs: []*role.Env{env}})
+		s.handler = Handler(Instance{Metrics: prometheus.NewRegistry(), Problems: func() []string { return nil }, Config: cfg, Store: s})
 		test(s)
 	})
 }

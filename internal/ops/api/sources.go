@@ -9,6 +9,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/ops/report"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -37,11 +38,12 @@ type sources struct {
 }
 
 func routeJSON(mux *http.ServeMux, in Instance) {
-	s, shared := sources{problems: in.Problems}, newMemory(len(in.Envs))
-	for _, env := range in.Envs {
+	s, shared := sources{problems: in.Problems}, newMemory(len(in.Config.Sources))
+	for i := range in.Config.Sources {
+		c := &in.Config.Sources[i]
 		s.all = append(s.all, &source{
-			config: env.Source, loaders: env.Config.LoadersOf(env.Source.Name), memory: shared,
-			catalog: catalog.Catalog{Store: env.Store, Names: env.Names}, reader: report.NewReader(env.Config, env.Source, env.Store),
+			config: c, loaders: in.Config.LoadersOf(c.Name), memory: shared,
+			catalog: catalog.Catalog{Store: in.Store, Names: layout.For(in.Config.Name, c)}, reader: report.NewReader(in.Config, c, in.Store),
 		})
 	}
 	a := newAnswers()

@@ -11,11 +11,9 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
-	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/role/importer"
 	"github.com/hourgate/hourgate/internal/role/prepare"
 	"github.com/hourgate/hourgate/internal/storage/backend"
-	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -44,7 +42,7 @@ func Check(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 		_, err := followed.Landed(ctx)
 		followed.Close()
 		if err == nil {
-			err = deployment.CheckTakeOver(ctx, &role.Env{Config: cfg, Source: source, Names: layout.For(cfg.Name, source), Store: s, Kafka: cluster, Log: log})
+			err = deployment.CheckTakeOver(ctx, cluster, source)
 		}
 		if err != nil {
 			return prepare.OfSource(source, err)

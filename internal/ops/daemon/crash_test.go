@@ -42,7 +42,7 @@ func atEveryStep(t *testing.T, clean [3]revision, m mishap, test func(w *world, 
 					w, f := newWorld(t), newFate(m, at)
 					for range before {
 						w.deliver()
-						w.must(w.open().RunWhole(t.Context(), func(string) {}))
+						w.must(w.open().Replay(t.Context(), func(string) {}))
 					}
 					w.deliver()
 					w.start(f)

@@ -2,6 +2,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ var runners = map[string]func(context.Context, *role.Env) error{
 	role.Consumer: consumer.Run, role.Gate: gate.Run, role.Sinks: sinks.Run,
 }
 
-// Daemon is one instance. Call Run or RunWhole once, then Close.
+// Daemon is one instance. Call Run or Replay once, then Close.
 type Daemon struct {
 	Kafka   *kafka.Cluster
 	Store   store.Store
@@ -43,18 +44,18 @@ type Daemon struct {
 	// Envs has one entry a source.
 	Envs []*role.Env
 
-	webConfigFile string
-	log           *slog.Logger
+	config     *config.Config
+	supervisor role.Supervisor // For work that belongs to no source.
 
 	deployment *prepare.Deployment
 	failures   []error // Why each of Envs did not start in Open, or nil.
-	webhooks   *role.Env
 }
 
 // Open connects, and readies the topics and the storage root for every source. It fails if the root is
 // refused or no source can start. Run goes on trying the sources that did not.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
-	d := &Daemon{Metrics: prometheus.NewRegistry(), webConfigFile: cfg.HTTP.WebConfigFile, log: log}
+	d := &Daemon{Metrics: prometheus.NewRegistry(), config: cfg}
+	d.supervisor = role.Supervisor{Policy: role.Live{}, Health: &d.Health, Log: log}
 	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	var err error
 	if d.Kafka, err = kafka.Connect(ctx, cfg.Kafka); err != nil {
@@ -69,13 +70,12 @@ func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, e
 		d.Close()
 		return nil, err
 	}
-	d.webhooks = &role.Env{Config: cfg, Kafka: d.Kafka, Health: &d.Health, Log: log, Metrics: d.Metrics}
 	for i := range cfg.Sources {
 		source := &cfg.Sources[i]
 		env := &role.Env{
-			Config: cfg, Source: source, Names: layout.For(cfg.Name, source),
-			Store: d.Store, Kafka: d.Kafka.Guarded(d.deployment.Guard), Health: &d.Health, Log: log.With("source", source.Name),
-			Metrics: prometheus.WrapRegistererWith(prometheus.Labels{"source": source.Name}, d.Metrics),
+			Config: cfg, Source: source, Names: layout.For(cfg.Name, source), Store: d.Store, Kafka: d.Kafka.Guarded(d.deployment.Guard),
+			Supervisor: role.Supervisor{Policy: role.Live{}, Health: &d.Health, Log: log.With("source", source.Name), SourceName: source.Name},
+			Metrics:    prometheus.WrapRegistererWith(prometheus.Labels{"source": source.Name}, d.Metrics),
 		}
 		d.Envs = append(d.Envs, env)
 	}
@@ -123,9 +123,11 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 			return d.runSource(ctx, roles, env)
 		})
 	}
-	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Envs: d.Envs, Kafka: d.Kafka})
-	group.Go(func() error { return api.Serve(ctx, listener, handler, d.webConfigFile, d.log) })
-	group.Go(func() error { return sinks.RunWebhooks(ctx, d.webhooks, slices.Contains(roles, role.Sinks)) })
+	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Config: d.config, Store: d.Store, Kafka: d.Kafka})
+	group.Go(func() error { return api.Serve(ctx, listener, handler, d.config.HTTP.WebConfigFile, d.supervisor.Log) })
+	group.Go(func() error {
+		return sinks.RunWebhooks(ctx, d.config, d.Kafka, &d.supervisor, d.Metrics, slices.Contains(roles, role.Sinks))
+	})
 	return group.Wait()
 }
 
@@ -143,21 +145,20 @@ func (d *Daemon) runSource(ctx context.Context, roles []string, env *role.Env) e
 	return group.Wait()
 }
 
-// RunWhole takes topics that already hold all their input through each role in turn, and tells
-// starting which is next.
-func (d *Daemon) RunWhole(ctx context.Context, starting func(role string)) error {
+// Replay takes topics that already hold all their input through each role in turn, and tells
+// starting which is next. The first error ends it.
+func (d *Daemon) Replay(ctx context.Context, starting func(role string)) error {
 	if err := d.whyNotStarted(); err != nil {
 		return err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	for _, env := range d.Envs {
-		env.Whole = true
+		env.Policy = role.Replay{Stop: stop}
 		for _, name := range Roles {
 			starting(name)
-			if err := runRole(ctx, name, env); err != nil {
-				return err
-			}
-			if ctx.Err() != nil {
-				return context.Cause(ctx)
+			if err := runRole(ctx, name, env); err != nil || ctx.Err() != nil {
+				return cmp.Or(context.Cause(ctx), err)
 			}
 		}
 	}

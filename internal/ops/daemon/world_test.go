@@ -117,7 +117,7 @@ func (w *world) start(f *fate) {
 	d.Envs[0].Store = fatedStore{Store: d.Store, fate: f, check: w.checkInvariants}
 	w.fate.Store(f)
 	go func() {
-		f.err = d.RunWhole(w.Context(), func(string) {})
+		f.err = d.Replay(w.Context(), func(string) {})
 		w.fate.CompareAndSwap(f, nil)
 		close(f.ended)
 	}()

@@ -1,4 +1,4 @@
-// Package operator sends an operator's command to a source's gate, and waits for what comes of it.
+// Package operator sends an operator's command to a source's gate or loaders, and waits for what comes of it.
 package operator
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
@@ -40,7 +41,10 @@ func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*w
 			c.Seen = latest.Revision
 		}
 	}
-	if err := g.send(ctx, c); err != nil {
+	if err := g.requireGate(); err != nil {
+		return nil, fmt.Errorf("%w; the command is not queued", err)
+	}
+	if err := send(ctx, g.Kafka, g.Catalog.Names, c); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("waited %s", timeout))
@@ -68,34 +72,30 @@ func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*w
 	return m, nil
 }
 
-func (g Gate) send(ctx context.Context, c wire.Command) error {
-	cluster, err := g.connect(ctx)
+func send(ctx context.Context, brokers config.Kafka, names layout.Source, c wire.Command) error {
+	cluster, err := kafka.Connect(ctx, brokers)
 	if err != nil {
 		return fmt.Errorf("%w; the command is not queued", err)
 	}
 	defer cluster.Close()
-	records, err := kafka.Records(g.Catalog.Names.CommitsTopic(), &wire.Message{Command: &c})
-	if err != nil {
-		return err
-	}
-	if err := cluster.Send(ctx, records...); err != nil {
+	if err := cluster.Tell(ctx, names.CommitsTopic(), &wire.Message{Command: &c}); err != nil {
 		return fmt.Errorf("%w; the command may or may not be queued", err)
 	}
 	return nil
 }
 
-// connect refuses when no gate is at work: a ruling that lay in wait could meet other files than
-// those the operator saw.
-func (g Gate) connect(ctx context.Context) (*kafka.Cluster, error) {
+// requireGate refuses when no gate is at work. A command that waited for one could be applied to other
+// files than those that the operator saw.
+func (g Gate) requireGate() error {
 	switch status, err := g.Catalog.Status(); {
 	case err != nil:
-		return nil, err
+		return err
 	case status == nil:
-		return nil, fmt.Errorf("no gate is at work on source %s: none has written a status in %s", g.Source.Name, g.Catalog.Store.URL("."))
+		return fmt.Errorf("no gate is at work on source %s: none has written a status in %s", g.Source.Name, g.Catalog.Store.URL("."))
 	case catalog.Stale(status):
-		return nil, fmt.Errorf("no gate is at work on source %s: its status dates from %s", g.Source.Name, words.Second(status.UpdatedAt.Unix()))
+		return fmt.Errorf("no gate is at work on source %s: its status dates from %s", g.Source.Name, words.Second(status.UpdatedAt.Unix()))
 	}
-	return kafka.Connect(ctx, g.Kafka)
+	return nil
 }
 
 func (g Gate) outcome(ctx context.Context, id string) (outcome wire.Outcome, err error) {

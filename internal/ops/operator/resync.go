@@ -33,12 +33,15 @@ type Rewind struct {
 // the gate has seen that. It takes the partition's transactional id as a new owner would, so the
 // daemons need not stop.
 func (g Gate) Resync(ctx context.Context, timeout time.Duration) (rewinds []Rewind, err error) {
-	cluster, err := g.connect(ctx)
+	if err := g.requireGate(); err != nil {
+		return nil, err
+	}
+	cluster, err := kafka.Connect(ctx, g.Kafka)
 	if err != nil {
 		return nil, err
 	}
 	defer cluster.Close()
-	marks, err := cluster.Marks(ctx, g.Catalog.Names.Group(role.Consumer), g.Source.Topics)
+	groupOffsets, err := cluster.GroupOffsets(ctx, g.Catalog.Names.Group(role.Consumer), g.Source.Topics)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +62,7 @@ func (g Gate) Resync(ctx context.Context, timeout time.Duration) (rewinds []Rewi
 			return rewinds, fmt.Errorf("%s needs resync, but is not among the topics that this configuration gives source %s", p.Label(), g.Source.Name)
 		}
 		r := Rewind{Cursor: wire.Cursor{Partition: p.Partition, Position: *p.Resync}}
-		if err := g.rewind(ctx, cluster, &r, logs[at], marks[p.Partition]); err != nil {
+		if err := g.rewind(ctx, cluster, &r, logs[at], groupOffsets[p.Partition]); err != nil {
 			return rewinds, err
 		}
 		rewinds = append(rewinds, r)
@@ -91,14 +94,14 @@ func (g Gate) presentStatus(ctx context.Context, cluster *kafka.Cluster, timeout
 	return status, nil
 }
 
-// rewind is given the partition's mark from before the gate was asked.
-func (g Gate) rewind(ctx context.Context, cluster *kafka.Cluster, r *Rewind, log kafka.Log, before kafka.Mark) error {
-	transactor, mark, err := cluster.Claim(ctx, g.Catalog.Names.Group(role.Consumer), r.Partition)
+// rewind is given the partition's group offset from before the gate was asked.
+func (g Gate) rewind(ctx context.Context, cluster *kafka.Cluster, r *Rewind, log kafka.Log, before kafka.GroupOffset) error {
+	transactor, groupOffset, err := cluster.Claim(ctx, g.Catalog.Names.Group(role.Consumer), r.Partition)
 	if err != nil {
 		return err
 	}
 	defer transactor.Close()
-	if mark != nil && positionOf(*mark).Before(positionOf(before)) {
+	if groupOffset != nil && positionOf(*groupOffset).Before(positionOf(before)) {
 		return fmt.Errorf("%s has just been put back by something else, so the gate's answer is out of date: run resync again", r.Label())
 	}
 	if r.Kept, err = g.keepLastCopies(r.Cursor, log); err != nil {
@@ -110,10 +113,10 @@ func (g Gate) rewind(ctx context.Context, cluster *kafka.Cluster, r *Rewind, log
 	}, -1)
 }
 
-// positionOf returns the zero Position for a mark that is not hourgate's.
-func positionOf(mark kafka.Mark) wire.Position {
-	var at wire.Bookmark
-	_ = json.Unmarshal([]byte(mark.Metadata), &at)
+// positionOf returns the zero Position for a group offset that is not hourgate's.
+func positionOf(groupOffset kafka.GroupOffset) wire.Position {
+	var at wire.OffsetMetadata
+	_ = json.Unmarshal([]byte(groupOffset.Metadata), &at)
 	return at.Position
 }
 

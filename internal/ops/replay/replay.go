@@ -11,7 +11,6 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/ops/daemon"
 	"github.com/hourgate/hourgate/internal/ops/embedded"
 	"github.com/hourgate/hourgate/internal/record/scan"
@@ -51,6 +50,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	defer broker.Close()
 	o.Source.Topics, o.Source.Start, o.Source.Follow = []string{topic}, config.Earliest, nil
+	o.Source.Retention = 0 // Old files are replayed to be looked at, so nothing is purged.
 	cfg := &o.Config
 	cfg.Kafka, cfg.Storage = config.Default().Kafka, config.Storage{Root: o.Out}
 	cfg.Kafka.Brokers, cfg.Sources = broker.Addresses(), []config.Source{o.Source}
@@ -78,10 +78,10 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	stages := map[string]string{
 		role.Consumer: "landing " + words.Count(result.Records, "record"), role.Gate: "checking hours", role.Sinks: "running loaders",
 	}
-	if err := d.RunWhole(ctx, func(name string) { progress(stages[name]) }); err != nil {
+	if err := d.Replay(ctx, func(name string) { progress(stages[name]) }); err != nil {
 		return nil, err
 	}
-	return result, d.Kafka.Events(ctx, d.Envs[0].Names.EventsTopic(), kafka.EventsFrom{}, func(_ int64, value []byte) error {
+	return result, d.Kafka.Events(ctx, d.Envs[0].Names.EventsTopic(), func(_ int64, value []byte) error {
 		var e event.Event
 		err := json.Unmarshal(value, &e)
 		result.Events = append(result.Events, e)

@@ -40,7 +40,7 @@ func (i *Importer) Close() {
 }
 
 // Landed has an entry for each of the source's partitions.
-func (i *Importer) Landed(ctx context.Context) (map[wire.Partition]wire.Landed, error) {
+func (i *Importer) Landed(ctx context.Context) (map[wire.Partition]wire.ImporterOffset, error) {
 	offsets, err := i.offsets(ctx)
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (i *Importer) Landed(ctx context.Context) (map[wire.Partition]wire.Landed, 
 	if err != nil {
 		return nil, err
 	}
-	landed := make(map[wire.Partition]wire.Landed, len(logs))
+	landed := make(map[wire.Partition]wire.ImporterOffset, len(logs))
 	for _, log := range logs {
 		offset, known := offsets[log.Partition]
 		if !known {
@@ -59,7 +59,7 @@ func (i *Importer) Landed(ctx context.Context) (map[wire.Partition]wire.Landed, 
 			return nil, fmt.Errorf("%s has offset %d in %s, whose log ends at %d: it is of another cluster, or the log was cut or made again",
 				i.source.Follow, offset, log.Label(), log.End)
 		}
-		landed[log.Partition] = wire.Landed{Offset: offset, Lag: log.End - max(offset, log.Start)}
+		landed[log.Partition] = wire.ImporterOffset{Offset: offset, Lag: log.End - max(offset, log.Start)}
 	}
 	return landed, nil
 }
@@ -71,10 +71,10 @@ func (i *Importer) offsets(ctx context.Context) (map[wire.Partition]int64, error
 		}
 		return i.positions, nil
 	}
-	marks, err := i.kafka.Marks(ctx, i.source.Follow.Group, i.source.Topics)
-	offsets := make(map[wire.Partition]int64, len(marks))
-	for p, mark := range marks {
-		offsets[p] = mark.Offset
+	groupOffsets, err := i.kafka.GroupOffsets(ctx, i.source.Follow.Group, i.source.Topics)
+	offsets := make(map[wire.Partition]int64, len(groupOffsets))
+	for p, groupOffset := range groupOffsets {
+		offsets[p] = groupOffset.Offset
 	}
 	return offsets, err
 }

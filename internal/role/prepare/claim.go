@@ -172,7 +172,7 @@ func (d *Deployment) standingClaim(ctx context.Context) (standing wire.Claim, er
 	if last := d.lastRead.Load(); last != nil && last.log == log {
 		return last.claim, nil
 	}
-	err = d.Kafka.Events(ctx, topic, kafka.EventsFrom{}, func(_ int64, value []byte) error {
+	err = d.Kafka.Events(ctx, topic, func(_ int64, value []byte) error {
 		var c wire.Claim
 		if json.Unmarshal(value, &c) == nil && validID.MatchString(c.ID) && c.URL != "" && (standing.ID == "" || c.Previous == standing.ID) {
 			standing = c

@@ -73,12 +73,12 @@ func (d *Deployment) outOfDate(lack string) error {
 // lost or damaged is the gate's to deal with, unless the root is in doubt and has no manifest either.
 func (d *Deployment) requireAnnounced(ctx context.Context, source string, inDoubt bool) error {
 	names := d.names(source)
-	// The gate stores a checkpoint before it announces it, so the mark is read first.
-	marks, err := d.Kafka.Marks(ctx, names.Group(role.Gate), []string{names.CommitsTopic()})
+	// The gate stores a checkpoint before it announces it, so the group offset is read first.
+	groupOffsets, err := d.Kafka.GroupOffsets(ctx, names.Group(role.Gate), []string{names.CommitsTopic()})
 	if err != nil {
 		return err
 	}
-	announced, _ := strconv.ParseInt(marks[wire.Partition{Topic: names.CommitsTopic()}].Metadata, 10, 64)
+	announced, _ := strconv.ParseInt(groupOffsets[wire.Partition{Topic: names.CommitsTopic()}].Metadata, 10, 64)
 	if announced == 0 {
 		return nil
 	}

@@ -48,7 +48,10 @@ func once[T any](s store.Store, dir string, document *T) (*T, error) {
 
 // read returns nil for a document that is missing or damaged. One of a later version is an error.
 func read[T any](s store.Store, name string) (*T, error) {
-	document, _, err := store.LoadIntact[T](s, name)
+	document, err := store.Load[T](s, name)
+	if errors.Is(err, store.ErrDamaged) {
+		return nil, nil
+	}
 	return document, err
 }
 

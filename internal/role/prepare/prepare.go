@@ -28,9 +28,9 @@ type Kafka interface {
 	Logs(ctx context.Context, topics ...string) ([]kafka.Log, error)
 	RefuseCompacted(ctx context.Context, topic string) error
 	ActiveGroups(ctx context.Context) ([]string, error)
-	Marks(ctx context.Context, group string, topics []string) (map[wire.Partition]kafka.Mark, error)
+	GroupOffsets(ctx context.Context, group string, topics []string) (map[wire.Partition]kafka.GroupOffset, error)
 	// Events reads the root topic, and Messages a commits topic.
-	Events(ctx context.Context, topic string, from kafka.EventsFrom, visit func(offset int64, value []byte) error) error
+	Events(ctx context.Context, topic string, visit func(offset int64, value []byte) error) error
 	Messages(ctx context.Context, topic string, from wire.CommitsPosition, visit func(*wire.Message) error) error
 	EnsureTopic(ctx context.Context, topic string, retention time.Duration) error
 	Append(ctx context.Context, topic string, key, value []byte) error

@@ -173,23 +173,20 @@ func (d *Deployment) Start(ctx context.Context, env *role.Env) error {
 	if err != nil {
 		return err
 	}
-	if env.Origin, env.TakeOver = h.Origin, h.TakeOver; takeOverIsDue(env) {
-		return takeOver(ctx, env)
+	if env.Origin, env.TakeOver = h.Origin, h.TakeOver; takeOverIsDue(env.Source, env.TakeOver) {
+		return d.takeOver(ctx, env)
 	}
 	return nil
 }
 
 // CheckTakeOver returns why a take-over that is due would be refused. It writes nothing.
-func (d *Deployment) CheckTakeOver(ctx context.Context, env *role.Env) error {
-	h, err := d.checkSource(ctx, env.Source)
-	if err != nil {
+func (d *Deployment) CheckTakeOver(ctx context.Context, cluster *kafka.Cluster, source *config.Source) error {
+	h, err := d.checkSource(ctx, source)
+	if err != nil || !takeOverIsDue(source, h.TakeOver) {
 		return err
 	}
-	if env.Origin, env.TakeOver = h.Origin, h.TakeOver; !takeOverIsDue(env) {
-		return nil
-	}
-	if _, err := planTakeOver(ctx, env); err != nil {
-		return fmt.Errorf("cannot take over from %s: %w", env.Source.Follow, err)
+	if _, err := d.planTakeOver(ctx, cluster, source, h.Origin); err != nil {
+		return fmt.Errorf("cannot take over from %s: %w", source.Follow, err)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/role/importer"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -35,13 +36,13 @@ func (d *Deployment) checkFollow(source *config.Source, origin *wire.Origin) (*w
 	return takeOver, nil
 }
 
-func takeOverIsDue(env *role.Env) bool {
-	return env.TakeOver == nil && env.Source.Follow != nil && env.Source.Follow.TakeOver
+func takeOverIsDue(source *config.Source, done *wire.TakeOver) bool {
+	return done == nil && source.Follow != nil && source.Follow.TakeOver
 }
 
 // takeOver fills in env.TakeOver.
-func takeOver(ctx context.Context, env *role.Env) error {
-	plan, err := planTakeOver(ctx, env)
+func (d *Deployment) takeOver(ctx context.Context, env *role.Env) error {
+	plan, err := d.planTakeOver(ctx, env.Kafka, env.Source, env.Origin)
 	if err != nil {
 		// Another instance may have taken over meanwhile, and moved on.
 		if env.TakeOver, _ = readEither[wire.TakeOver](env.Store, env.Names.TakeOver()); env.TakeOver != nil {
@@ -56,25 +57,25 @@ func takeOver(ctx context.Context, env *role.Env) error {
 	return keepBoth(env.Store, env.Names.TakeOver(), env.TakeOver)
 }
 
-func planTakeOver(ctx context.Context, env *role.Env) (*wire.TakeOver, error) {
-	landed, err := finalOffsets(ctx, env)
+func (d *Deployment) planTakeOver(ctx context.Context, cluster *kafka.Cluster, source *config.Source, origin wire.Origin) (*wire.TakeOver, error) {
+	landed, err := d.finalOffsets(ctx, cluster, source)
 	if err != nil {
 		return nil, err
 	}
-	logs, err := env.Kafka.Logs(ctx, env.Source.Topics...)
+	logs, err := cluster.Logs(ctx, source.Topics...)
 	if err != nil {
 		return nil, err
 	}
-	counted, err := countedUpTo(ctx, env, logs)
+	counted, err := d.countedUpTo(ctx, source, origin, logs)
 	if err != nil {
 		return nil, err
 	}
-	takeOver := &wire.TakeOver{At: time.Now().UTC(), Importer: env.Source.Follow.String()}
+	takeOver := &wire.TakeOver{At: time.Now().UTC(), Importer: source.Follow.String()}
 	for _, log := range logs {
 		from := counted[log.Partition]
 		from.Offset = max(landed[log.Partition].Offset, 0)
 		// A counted record cannot be read again to land it, so the importer must have passed them all.
-		if err := requireNoRecord(ctx, env.Kafka, log, from.Offset, counted[log.Partition].Offset); err != nil {
+		if err := requireNoRecord(ctx, cluster, log, from.Offset, counted[log.Partition].Offset); err != nil {
 			return nil, err
 		}
 		takeOver.From = append(takeOver.From, wire.Cursor{Partition: log.Partition, Position: from})
@@ -82,21 +83,21 @@ func planTakeOver(ctx context.Context, env *role.Env) (*wire.TakeOver, error) {
 	return takeOver, nil
 }
 
-func finalOffsets(ctx context.Context, env *role.Env) (map[wire.Partition]wire.Landed, error) {
-	if group := env.Source.Follow.Group; group != "" {
-		if running, err := env.Kafka.HasMembers(ctx, group); err != nil {
+func (d *Deployment) finalOffsets(ctx context.Context, cluster *kafka.Cluster, source *config.Source) (map[wire.Partition]wire.ImporterOffset, error) {
+	if group := source.Follow.Group; group != "" {
+		if running, err := cluster.HasMembers(ctx, group); err != nil {
 			return nil, err
 		} else if running {
 			return nil, errors.New("it still has members; stop that importer, since pausing it is not enough")
 		}
 	}
-	old := importer.New(env.Kafka, env.Config, env.Source)
+	old := importer.New(cluster, d.Config, source)
 	defer old.Close()
 	landed, err := old.Landed(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, topic := range env.Source.Topics {
+	for _, topic := range source.Topics {
 		known, empty := false, true
 		for p, l := range landed {
 			if p.Topic == topic {
@@ -110,25 +111,26 @@ func finalOffsets(ctx context.Context, env *role.Env) (map[wire.Partition]wire.L
 	return landed, nil
 }
 
-// countedUpTo takes the furthest of the origin, the gate's cursors and the group's marks, any of which may be behind.
-func countedUpTo(ctx context.Context, env *role.Env, logs []kafka.Log) (map[wire.Partition]wire.Position, error) {
-	cursors, err := store.Load[wire.Cursors](env.Store, env.Names.Cursors())
+// countedUpTo takes the furthest of the origin, the gate's cursors and the group's offsets, any of which may be behind.
+func (d *Deployment) countedUpTo(ctx context.Context, source *config.Source, origin wire.Origin, logs []kafka.Log) (map[wire.Partition]wire.Position, error) {
+	names := layout.For(d.Config.Name, source)
+	cursors, err := store.Load[wire.Cursors](d.Store, names.Cursors())
 	if err != nil {
 		return nil, err
 	}
-	marks, err := env.Kafka.Marks(ctx, env.Names.Group(role.Consumer), env.Source.Topics)
+	groupOffsets, err := d.Kafka.GroupOffsets(ctx, names.Group(role.Consumer), source.Topics)
 	if err != nil {
 		return nil, err
 	}
 	counted := map[wire.Partition]wire.Position{}
 	for _, log := range logs {
-		at := env.Origin.StartOf(log.Partition)
+		at := origin.StartOf(log.Partition)
 		if cursors != nil && at.Before(cursors.Of(log.Partition)) {
 			at = cursors.Of(log.Partition)
 		}
-		var mark wire.Bookmark
-		if json.Unmarshal([]byte(marks[log.Partition].Metadata), &mark) == nil && at.Before(mark.Position) {
-			at = mark.Position
+		var groupOffset wire.OffsetMetadata
+		if json.Unmarshal([]byte(groupOffsets[log.Partition].Metadata), &groupOffset) == nil && at.Before(groupOffset.Position) {
+			at = groupOffset.Position
 		}
 		if at.TopicID != "" && at.TopicID != log.TopicID { // The consumer will begin a new epoch.
 			at = wire.Position{Epoch: at.Epoch + 1}

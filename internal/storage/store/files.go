@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -81,7 +82,7 @@ func Sizes(s Store, dir string) (map[string]int64, error) {
 	return sizes, err
 }
 
-// Load reads a JSON document. It returns nil if there is none.
+// Load reads a JSON document, which must have a version. It returns nil if there is none.
 func Load[T any](s Store, name string) (*T, error) {
 	data, err := ReadFile(s, name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -94,6 +95,8 @@ func Load[T any](s Store, name string) (*T, error) {
 		return nil, fmt.Errorf("read %s: %w", s.URL(name), err)
 	} else if err != nil {
 		return nil, fmt.Errorf("read %s: %w: %w", s.URL(name), ErrDamaged, err)
+	} else if !bytes.Contains(data, []byte(`"version"`)) { // Such as {} or null, which would be read as empty.
+		return nil, fmt.Errorf("read %s: %w: it has no version", s.URL(name), ErrDamaged)
 	}
 	return document, nil
 }

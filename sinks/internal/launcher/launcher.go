@@ -15,7 +15,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
-	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -42,15 +43,15 @@ type Job struct {
 }
 
 // NewJob describes one attempt.
-func NewJob(env *role.Env, l *config.Loader, m *wire.Manifest, dir string) Job {
+func NewJob(cfg *config.Config, source *config.Source, s store.Store, l *config.Loader, m *wire.Manifest, dir string) Job {
 	base, _ := os.Getwd() // Without one, relative paths fail by name.
 	var refined, table string
-	if first := env.Config.RefineBefore(l); first != nil {
-		refined, table = env.Names.Output(first, m.Hour), first.TableName()
+	if first := cfg.RefineBefore(l); first != nil {
+		refined, table = layout.For(cfg.Name, source).Output(first, m.Hour), first.TableName()
 	}
 	return Job{
-		Loader: *l, Fields: env.Source.Format(), Manifest: m, Refined: refined, RefinedTable: table,
-		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, Dir: dir, Base: base,
+		Loader: *l, Fields: source.Format(), Manifest: m, Refined: refined, RefinedTable: table,
+		Root: s.URL("."), Kerberos: cfg.Storage.Kerberos, Dir: dir, Base: base,
 	}
 }
 

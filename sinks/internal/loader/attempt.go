@@ -22,26 +22,19 @@ var errTurnedBad = errors.New("the hour turned bad")
 
 // job is a running attempt.
 type job struct {
-	lane     *lane
+	schedule *schedule
 	manifest *wire.Manifest
 	receipt  *wire.Receipt
 	kill     context.CancelFunc
 
-	// Its goroutine sets these before it tells of its end.
+	// Its goroutine sets these before it posts finish.
 	dir    string
 	result launcher.Result
 	err    error
 }
 
-// news is what a job's goroutine tells the owner: its id on a cluster, or that it has ended.
-type news struct {
-	job   *job
-	id    string
-	ended bool
-}
-
 // start records the attempt before it runs, so that no output is ever without a receipt.
-func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Receipt) error {
+func (o *owner) start(ctx context.Context, l *schedule, m *wire.Manifest, r *wire.Receipt) error {
 	number := 1
 	if r.Revision == m.Revision && r.Last() != nil {
 		number = r.Last().Number + 1
@@ -59,42 +52,40 @@ func (o *owner) start(ctx context.Context, l *lane, m *wire.Manifest, r *wire.Re
 	r.Attempts = append(r.Attempts, wire.Attempt{Revision: m.Revision, Number: number, State: wire.LoadRunning, Started: time.Now().UTC()})
 	logName := o.logName(l, m.Hour, r.Last())
 	r.Last().Log = o.env.Store.URL(logName)
-	if err := o.journal.record(ctx, r); err != nil {
+	if err := o.record(ctx, r); err != nil {
 		return err
 	}
 	o.env.Log.Info("load started", "loader", l.Name, "hour", m.Hour.String(), "revision", m.Revision, "attempt", number)
 
-	ctx, kill := context.WithCancel(ctx)
-	j := &job{lane: l, manifest: m, receipt: r, kill: kill}
+	jobCtx, kill := context.WithCancel(ctx)
+	j := &job{schedule: l, manifest: m, receipt: r, kill: kill}
 	l.running[m.Hour] = j
-	go func() {
+	// A job's id is stored at once: after a crash, that is how an operator finds the job.
+	storeID := func(id string) {
+		o.post(ctx, func() error {
+			r.Last().JobID = id
+			return o.record(ctx, r)
+		})
+	}
+	o.background.Go(func() {
 		defer kill()
 		log, closeLog := o.openLog(logName)
 		if j.dir, j.err = o.makeWorkFolder(l); j.err == nil {
-			j.result, j.err = o.launch(ctx, launcher.NewJob(o.env, &l.Loader, m, j.dir),
-				launcher.Watch{Log: log, JobID: func(id string) { o.news <- news{job: j, id: id} }})
+			job := launcher.NewJob(o.env.Config, o.env.Source, o.env.Store, &l.Loader, m, j.dir)
+			j.result, j.err = o.launch(jobCtx, job, launcher.Watch{Log: log, JobID: storeID})
 		}
-		if ctx.Err() != nil {
+		if jobCtx.Err() != nil {
 			j.err = errTurnedBad // If the term has ended instead, nobody reads this.
 		}
 		closeLog()
-		o.news <- news{job: j, ended: true}
-	}()
+		o.post(ctx, func() error { return o.finish(ctx, j) })
+	})
 	return nil
-}
-
-// hear stores a job's id at once: after a crash, that is how an operator finds the job.
-func (o *owner) hear(ctx context.Context, n news) error {
-	if n.ended {
-		return o.finish(ctx, n.job)
-	}
-	n.job.receipt.Last().JobID = n.id
-	return o.journal.record(ctx, n.job.receipt)
 }
 
 // finish publishes a job's output, then its receipt, then its event.
 func (o *owner) finish(ctx context.Context, j *job) error {
-	l, r := j.lane, j.receipt
+	l, r := j.schedule, j.receipt
 	delete(l.running, r.Hour)
 	o.stale[r.Hour] = true
 	if ctx.Err() != nil {
@@ -140,7 +131,7 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 		log.Error("load failed", "error", a.Error, "retries_left", max(0, l.Retries+1-r.Failures))
 	}
 	o.metrics.ended(l, a)
-	return o.journal.record(ctx, r, events...)
+	return o.record(ctx, r, events...)
 }
 
 func end(r *wire.Receipt, state wire.LoadState, why string) {
@@ -159,8 +150,8 @@ func interrupt(r *wire.Receipt, why string) {
 func (j *job) event(kind event.Type) event.Event {
 	a := j.receipt.Last()
 	e := j.manifest.Event(kind, a.Ended)
-	e.ID += fmt.Sprintf("/%s/%d", j.lane.Name, a.Number)
-	e.Data.Loader, e.Data.Attempt, e.Data.Error, e.Data.JobID = j.lane.Name, a.Number, a.Error, a.JobID
+	e.ID += fmt.Sprintf("/%s/%d", j.schedule.Name, a.Number)
+	e.Data.Loader, e.Data.Attempt, e.Data.Error, e.Data.JobID = j.schedule.Name, a.Number, a.Error, a.JobID
 	e.Data.Counts, e.Data.Warnings = a.Counts, a.Warnings
 	return e
 }

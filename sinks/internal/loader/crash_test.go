@@ -49,7 +49,7 @@ func TestDeathAtEveryStep(t *testing.T) {
 		t.Run(fmt.Sprint(step), func(t *testing.T) {
 			w := newWorld(t)
 			w.write(noon, 1, 1, event.Good)
-			check(w.instance(w.succeed).Finish(t.Context()))
+			check(w.replay(w.instance(w.succeed)))
 			w.write(noon, 2, 2, event.Good)
 			launch := func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error) {
 				if w.receiptOf("refine", noon).Failures == 0 {
@@ -61,7 +61,7 @@ func TestDeathAtEveryStep(t *testing.T) {
 			doomed, disk := w.instance(launch), &mortal{Store: w.Store}
 			disk.steps.Store(step)
 			doomed.env.Store = disk
-			err := doomed.Finish(t.Context())
+			err := w.replay(doomed)
 			if died = errors.Is(err, errKilled); !died && (err != nil || step == 0) {
 				t.Fatalf("got %v", err)
 			}
@@ -69,7 +69,7 @@ func TestDeathAtEveryStep(t *testing.T) {
 				t.Errorf("half-written output: %q", files)
 			}
 
-			check(w.instance(launch).Finish(t.Context()))
+			check(w.replay(w.instance(launch)))
 			w.wantOutput(noon, "_SUCCESS", "r2")
 			var want []string
 			var outcomes []wire.LoadState
@@ -95,11 +95,11 @@ func TestAPausedOwnerCannotReplaceNewerOutput(t *testing.T) {
 	w.write(noon, 1, 1, event.Good)
 	paused := w.instance(func(ctx context.Context, job launcher.Job, watch launcher.Watch) (launcher.Result, error) {
 		w.write(noon, 2, 2, event.Good)
-		check(w.instance(w.succeed).Finish(ctx))
+		check(w.replay(w.instance(w.succeed)))
 		check(w.Store.MkdirAll(job.Dir)) // The successor swept it, and a job may make it again.
 		return w.succeed(ctx, job, watch)
 	})
-	if err := paused.Finish(t.Context()); !errors.Is(err, fence.ErrLost) {
+	if err := w.replay(paused); !errors.Is(err, fence.ErrLost) {
 		t.Errorf("got %v", err)
 	}
 	w.wantOutput(noon, "_SUCCESS", "r2")

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -41,7 +43,7 @@ func TestWhenReadyLoadsAnyVerdict(t *testing.T) {
 	w.Config.Loaders[0].When = config.WhenReady
 	w.write(noon, 1, 1, event.Bad)
 	w.write(noon+1, 1, 1, event.Pending)
-	check(w.instance(w.succeed).Finish(t.Context()))
+	check(w.replay(w.instance(w.succeed)))
 	w.wantOutput(noon, "_SUCCESS", "r1")
 	w.wantOutput(noon+1, "_SUCCESS", "r1")
 }
@@ -103,7 +105,7 @@ func TestRetriesEndAndTheNextRevisionStartsAfresh(t *testing.T) {
 		return launcher.Result{}, errors.New("disk full")
 	}
 	w.write(noon, 1, 1, event.Good)
-	check(w.instance(fail).Finish(t.Context()))
+	check(w.replay(w.instance(fail)))
 	if r := w.await(noon, 1, wire.LoadFailed); len(r.Attempts) != 2 || r.Last().Error != "disk full" || w.loadEvents()[1].Data.Error != "disk full" {
 		t.Errorf("got %+v", r)
 	}
@@ -130,8 +132,11 @@ func TestBackoffSurvivesARestart(t *testing.T) {
 	w.awaitGauge(second, "hourgate_loads_waiting", 1)
 	w.wantEvents("T12/1/load-failed/refine/1")
 
+	env := w.Env
+	env.Metrics = prometheus.NewRegistry()
+	live := must(New(&env, nil)).pace
 	for failures, want := range map[int]time.Duration{1: 30 * time.Second, 3: 2 * time.Minute, 1000: 30 * time.Minute} {
-		if got := livePace.retryAfter(failures); got != want {
+		if got := live.retryAfter(failures); got != want {
 			t.Errorf("after %d failures: %s, want %s", failures, got, want)
 		}
 	}
@@ -162,7 +167,7 @@ func TestWhatHappenedWhileNobodyRan(t *testing.T) {
 	w := newWorld(t)
 	w.write(noon, 1, 1, event.Good)
 	w.write(noon+500, 1, 1, event.Good)
-	check(w.instance(w.succeed).Finish(t.Context()))
+	check(w.replay(w.instance(w.succeed)))
 	stop := w.follow(w.instance(w.succeed))
 	testenv.Eventually(t, "scans to pass over the old hour", func() bool {
 		p := must(store.Load[progress](w.Store, w.Names.LoadProgress()))

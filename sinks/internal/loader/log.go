@@ -16,7 +16,7 @@ const (
 	saveLogEvery = 15 * time.Second
 )
 
-func (o *owner) logName(l *lane, h hour.Hour, a *wire.Attempt) string {
+func (o *owner) logName(l *schedule, h hour.Hour, a *wire.Attempt) string {
 	return o.env.Names.LoadLog(l.Name, h, a.Revision, a.Number)
 }
 

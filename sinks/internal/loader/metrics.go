@@ -48,7 +48,7 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 	return m, nil
 }
 
-func (m *metrics) show(l *lane) {
+func (m *metrics) show(l *schedule) {
 	m.running.WithLabelValues(l.Name).Set(float64(len(l.running)))
 	m.waiting.WithLabelValues(l.Name).Set(float64(len(l.waiting)))
 	m.failed.WithLabelValues(l.Name).Set(float64(len(l.gaveUp)))
@@ -70,7 +70,7 @@ func (m *metrics) show(l *lane) {
 	}
 }
 
-func (m *metrics) ended(l *lane, a *wire.Attempt) {
+func (m *metrics) ended(l *schedule, a *wire.Attempt) {
 	m.attempts.WithLabelValues(l.Name, string(a.State)).Inc()
 	if a.State == wire.LoadSucceeded {
 		m.duration.WithLabelValues(l.Name).Observe(a.Ended.Sub(a.Started).Seconds())

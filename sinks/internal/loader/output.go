@@ -11,8 +11,8 @@ import (
 )
 
 // makeWorkFolder returns "" for a loader that places its own output.
-func (o *owner) makeWorkFolder(l *lane) (string, error) {
-	if l.OutputPath() == "" {
+func (o *owner) makeWorkFolder(l *schedule) (string, error) {
+	if l.output == nil {
 		return "", nil
 	}
 	dir := path.Join(o.env.Names.LoadWork(), rand.Text())
@@ -26,21 +26,21 @@ func (o *owner) makeWorkFolder(l *lane) (string, error) {
 // fence, so a job that was paused or orphaned cannot replace newer output.
 func (o *owner) publish(j *job) error {
 	// If the verdict changes after this look, its event follows, and the load is withdrawn.
-	s, err := o.standing(j.manifest.Hour)
+	s, err := o.judgement(j.manifest.Hour)
 	switch {
 	case err != nil:
 		return err
-	case s.forbids(j.lane):
+	case s.forbids(j.schedule):
 		return errTurnedBad
 	case j.result.Skipped != "": // What was loaded before is no longer the hour.
-		return o.lowerSuccess(j.lane, j.manifest.Hour)
+		return j.schedule.withdraw(j.manifest.Hour)
 	case j.dir == "":
 		return nil
 	}
-	return o.folders(j.lane.OutputPath()).Publish(j.manifest.Hour, j.dir)
+	return j.schedule.output.Publish(j.manifest.Hour, j.dir)
 }
 
-func (o *owner) folders(pattern string) output.Output {
+func (o *owner) outputAt(pattern string) output.Output {
 	return output.Folders{Fence: o.fence, Of: func(h hour.Hour) string { return o.env.Names.Output(&config.Loader{Output: pattern}, h) }}
 }
 
@@ -53,13 +53,9 @@ func (o *owner) discard(j *job) {
 	}
 }
 
-// lowerSuccess leaves the files, as the gate does with a raw hour, so that no running query breaks.
-func (o *owner) lowerSuccess(l *lane, h hour.Hour) error {
-	for _, pattern := range append([]string{l.OutputPath()}, l.earlierOutputs...) {
-		if pattern == "" {
-			continue
-		}
-		if err := o.folders(pattern).Withdraw(h); err != nil {
+func (l *schedule) withdraw(h hour.Hour) error {
+	for _, out := range l.withdrawFrom {
+		if err := out.Withdraw(h); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/config"
@@ -13,36 +14,42 @@ import (
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/fence"
+	"github.com/hourgate/hourgate/internal/storage/journal"
+	"github.com/hourgate/hourgate/internal/storage/output"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
-// owner is one term of ownership. One goroutine drives it; a job's own only sends news.
+// owner is one term of ownership. One goroutine drives it; jobs and readers of topics call post.
 // After a failed write its outcome is unknown, so the owner is closed and the next starts afresh.
 type owner struct {
 	*Loaders
-	catalog catalog.Catalog
-	fence   fence.Fence
-	journal *journal
-	lanes   []*lane
-	stale   map[hour.Hour]bool // To be compared with their receipts.
-	news    chan news
+	catalog    catalog.Catalog
+	fence      fence.Fence
+	journal    *journal.Journal
+	entries    int64 // The number of the journal's last entry.
+	progress   *progress
+	schedules  []*schedule
+	stale      map[hour.Hour]bool // To be compared with their receipts.
+	inbox      chan func() error
+	background sync.WaitGroup // The jobs and the readers of topics.
 }
 
-// lane is one loader's work. An hour is in at most one of its maps.
-type lane struct {
+// schedule is one loader's work. An hour is in at most one of its maps.
+type schedule struct {
 	config.Loader
-	first hour.Hour // Earlier hours are not this loader's.
-	// earlierOutputs are those that it had before an edit, and that no loader has now.
-	earlierOutputs []string
-	running        map[hour.Hour]*job
-	waiting        map[hour.Hour]time.Time // For that time, and then for room.
-	gaveUp         map[hour.Hour]bool      // Only for the metrics, as is loaded.
-	loaded         map[hour.Hour]bool
+	first  hour.Hour     // Earlier hours are not this loader's.
+	output output.Output // Nil for a loader that places its own.
+	// withdrawFrom has output, and those that the loader had before an edit and that no loader has now.
+	withdrawFrom []output.Output
+	running      map[hour.Hour]*job
+	waiting      map[hour.Hour]time.Time // Each waits until its time, and then until fewer than Concurrency jobs run.
+	gaveUp       map[hour.Hour]bool      // Only for the metrics, as is loaded.
+	loaded       map[hour.Hour]bool
 }
 
-func (l *lane) room() int { return l.Concurrency - len(l.running) }
+func (l *schedule) room() int { return l.Concurrency - len(l.running) }
 
-// claim fences the earlier owners, and finishes or clears away what they left.
+// claim fences the earlier owners, and deletes their work folders.
 func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	env := l.env
 	f, err := fence.Claim(env.Store, env.Names.Fences(role.Sinks))
@@ -51,10 +58,10 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	}
 	o := &owner{
 		Loaders: l, catalog: catalog.Catalog{Store: env.Store, Names: env.Names}, fence: f,
-		stale: map[hour.Hour]bool{}, news: make(chan news),
+		stale: map[hour.Hour]bool{}, inbox: make(chan func() error, 256),
 	}
 	for _, c := range env.Config.LoadersOf(env.Source.Name) {
-		o.lanes = append(o.lanes, &lane{
+		o.schedules = append(o.schedules, &schedule{
 			Loader: c, first: beginning,
 			running: map[hour.Hour]*job{}, waiting: map[hour.Hour]time.Time{}, gaveUp: map[hour.Hour]bool{}, loaded: map[hour.Hour]bool{},
 		})
@@ -62,9 +69,11 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	if err := o.sweep(); err != nil {
 		return nil, err
 	}
-	if o.journal, err = openJournal(ctx, env, f); err != nil {
+	announcer, err := env.Kafka.NewAnnouncer(ctx, env.Names, role.Sinks)
+	if err != nil {
 		return nil, err
 	}
+	o.journal = &journal.Journal{Announcer: announcer, Store: env.Store, Fence: f, Copies: []string{env.Names.LoadJournal()}, Log: env.Log}
 	return o, nil
 }
 
@@ -83,28 +92,32 @@ func (o *owner) sweep() error {
 	return nil
 }
 
-// close kills the jobs. Their receipts still say running, which the next owner puts right.
-func (o *owner) close() {
-	jobs := 0
-	for _, l := range o.lanes {
-		for _, j := range l.running {
-			j.kill()
-			jobs++
-		}
+// post hands a change to the owner's goroutine, unless the term has ended.
+func (o *owner) post(ctx context.Context, change func() error) {
+	select {
+	case o.inbox <- change:
+	case <-ctx.Done():
 	}
-	for jobs > 0 {
-		if n := <-o.news; n.ended {
-			jobs--
-		}
-	}
-	o.journal.close()
-	o.metrics.disown()
 }
 
-// step reconciles the stale hours, oldest first. One that is unread stays stale and holds up no
+// receive waits for a change to be posted, and makes it together with any that are queued behind it.
+func (o *owner) receive(ctx context.Context, wait time.Duration) (err error) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(wait):
+	case change := <-o.inbox:
+		err = change()
+	}
+	for n := len(o.inbox); n > 0 && err == nil; n-- {
+		err = (<-o.inbox)()
+	}
+	return err
+}
+
+// step reconciles the stale hours, oldest first. One that cannot be read stays stale and holds up no
 // other. An error ends the term.
 func (o *owner) step(ctx context.Context) (unread, err error) {
-	for _, l := range o.lanes {
+	for _, l := range o.schedules {
 		for _, h := range l.takeDue(time.Now()) {
 			o.stale[h] = true
 		}
@@ -119,20 +132,20 @@ func (o *owner) step(ctx context.Context) (unread, err error) {
 			continue
 		}
 		for i, receipt := range receipts {
-			if err := o.reconcile(ctx, o.lanes[i], s, receipt, receipts); err != nil {
+			if err := o.reconcile(ctx, o.schedules[i], s, receipt, receipts); err != nil {
 				return nil, err
 			}
 		}
 		delete(o.stale, h)
 	}
-	for _, l := range o.lanes {
+	for _, l := range o.schedules {
 		o.metrics.show(l)
 	}
 	return unread, nil
 }
 
 // takeDue removes the oldest hours whose wait is over, as many as there is room for.
-func (l *lane) takeDue(now time.Time) []hour.Hour {
+func (l *schedule) takeDue(now time.Time) []hour.Hour {
 	var due []hour.Hour
 	for _, h := range slices.Sorted(maps.Keys(l.waiting)) {
 		if len(due) < l.room() && !l.waiting[h].After(now) {
@@ -149,7 +162,7 @@ func (o *owner) idleFor() time.Duration {
 		return 0
 	}
 	idle := time.Duration(math.MaxInt64)
-	for _, l := range o.lanes {
+	for _, l := range o.schedules {
 		if l.room() > 0 {
 			for _, at := range l.waiting {
 				idle = min(idle, time.Until(at))
@@ -159,10 +172,15 @@ func (o *owner) idleFor() time.Duration {
 	return idle
 }
 
+func (o *owner) idle() bool {
+	_, busy := o.oldestOpen()
+	return !busy
+}
+
 // oldestOpen returns the oldest hour with work left, if there is one.
 func (o *owner) oldestOpen() (hour.Hour, bool) {
 	open := slices.Collect(maps.Keys(o.stale))
-	for _, l := range o.lanes {
+	for _, l := range o.schedules {
 		open = slices.AppendSeq(slices.AppendSeq(open, maps.Keys(l.running)), maps.Keys(l.waiting))
 	}
 	if len(open) == 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -18,6 +19,10 @@ type progress struct {
 	Absent map[string]hour.Hour `json:"absent,omitempty"`
 	// Outputs has every output that each loader has been given, so that an hour can be withdrawn from an earlier one.
 	Outputs map[string][]string `json:"outputs,omitempty"`
+	// Commands is where to go on reading the commits topic. The first release did not store it.
+	Commands *wire.Position `json:"commands,omitempty"`
+	// Pending are the reruns before Commands whose hours are not queued yet, since the configuration lacks their loader.
+	Pending []wire.Command `json:"pending_reruns,omitempty"`
 
 	// recent is where the reopen window began at the last scan, and scanned whether that scan is
 	// still to be saved.
@@ -25,59 +30,59 @@ type progress struct {
 	scanned bool
 }
 
-// loadProgress gives a source's first loaders every hour, and starts one that is added later at the
-// latest ready hour: a line of configuration should not set off a year of jobs.
-func (o *owner) loadProgress(ctx context.Context) (*progress, error) {
-	logs, err := o.env.Kafka.Logs(ctx, o.env.Names.EventsTopic())
-	if err != nil {
-		return nil, err
+// resume finishes the last owner's journal entry, and goes on from its progress. A source's first loaders get
+// every hour. One that is added later starts at the latest ready hour, so that a line of configuration does not
+// set off a year of jobs.
+func (o *owner) resume(ctx context.Context) error {
+	// If the entry is lost, so are its events at most: a receipt that was not updated has its hour loaded again.
+	last, err := journal.Last[entry](o.journal)
+	if last != nil {
+		o.entries = last.Number
+		err = o.journal.Resume(ctx, last, func() error { return o.putReceipt(&last.Receipt) })
 	}
-	p, _, err := load[progress](o.env, o.env.Names.LoadProgress())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if p == nil {
-		if p, err = o.newProgress(logs[0].End); err != nil {
-			return nil, err
-		}
+	if err := o.loadProgress(ctx); err != nil {
+		return err
 	}
 	start := beginning
 	if latest, err := o.catalog.Recent(1); err != nil {
-		return nil, err
-	} else if len(latest) > 0 && len(p.First) > 0 {
+		return err
+	} else if len(latest) > 0 && len(o.progress.First) > 0 {
 		start = latest[0].Hour
 	}
-	if p.Events > logs[0].End { // The topic was made again.
-		p.Events = 0
-	}
-	p.meet(o.lanes, start)
-	return p, o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
+	o.addLoaders(start)
+	return o.takeReruns(ctx)
 }
 
-// newProgress is for a source's first loaders, or stands in for a file that is lost or damaged. Then a
-// loader began at its first receipt, and the reruns in the gate's status are taken to be done.
-func (o *owner) newProgress(eventsEnd int64) (*progress, error) {
-	p := &progress{LoadProgress: wire.LoadProgress{Scan: beginning, Events: eventsEnd, First: map[string]hour.Hour{}}}
-	for _, l := range o.lanes {
+// loadProgress makes a new progress for a source's first loaders, or in place of a file that is lost or damaged.
+// In that case each loader began at its first receipt, and the reruns in the gate's status are taken to be done.
+func (o *owner) loadProgress(ctx context.Context) (err error) {
+	if o.progress, _, err = load[progress](o.env, o.env.Names.LoadProgress()); err != nil {
+		return err
+	} else if o.progress != nil {
+		return o.findCommands(false)
+	}
+	logs, err := o.env.Kafka.Logs(ctx, o.env.Names.EventsTopic())
+	if err != nil {
+		return err
+	}
+	o.progress = &progress{LoadProgress: wire.LoadProgress{Scan: beginning, Events: logs[0].End, First: map[string]hour.Hour{}}}
+	for _, l := range o.schedules {
 		if first, found, err := o.firstReceipt(l); err != nil {
-			return nil, err
+			return err
 		} else if found {
-			p.First[l.Name] = first
+			o.progress.First[l.Name] = first
 		}
 	}
-	if status, _ := o.catalog.Status(); status != nil && len(p.First) > 0 {
-		for _, outcome := range status.Outcomes {
-			if outcome.Rerun != nil {
-				p.Reruns = append(p.Reruns, outcome.ID)
-			}
-		}
-	}
-	return p, nil
+	return o.findCommands(len(o.progress.First) > 0)
 }
 
-// meet brings the progress and the configured loaders into step. A new loader begins at start.
-func (p *progress) meet(lanes []*lane, start hour.Hour) {
-	absent := map[string]hour.Hour{}
+// addLoaders enters the configured loaders in the progress, and gives each its first hour and its outputs. A new
+// loader begins at start.
+func (o *owner) addLoaders(start hour.Hour) {
+	p, absent := o.progress, map[string]hour.Hour{}
 	for name := range p.First {
 		if from, known := p.Absent[name]; known {
 			absent[name] = from
@@ -88,26 +93,32 @@ func (p *progress) meet(lanes []*lane, start hour.Hour) {
 	if p.Outputs == nil {
 		p.Outputs = map[string][]string{}
 	}
-	for _, l := range lanes {
+	for _, l := range o.schedules {
 		if _, known := p.First[l.Name]; known {
 			p.Scan = min(p.Scan, absent[l.Name])
 		} else {
 			p.First[l.Name] = start
 		}
 		delete(absent, l.Name)
-		if output := l.OutputPath(); output != "" && !slices.Contains(p.Outputs[l.Name], output) {
-			p.Outputs[l.Name] = append(p.Outputs[l.Name], output)
+		if pattern := l.OutputPath(); pattern != "" {
+			l.output = o.outputAt(pattern)
+			if !slices.Contains(p.Outputs[l.Name], pattern) {
+				p.Outputs[l.Name] = append(p.Outputs[l.Name], pattern)
+			}
 		}
 		l.first = p.First[l.Name]
-		l.earlierOutputs = slices.DeleteFunc(slices.Clone(p.Outputs[l.Name]), func(output string) bool {
-			return slices.ContainsFunc(lanes, func(other *lane) bool { return other.OutputPath() == output })
-		})
+		for _, pattern := range p.Outputs[l.Name] {
+			if pattern == l.OutputPath() || !slices.ContainsFunc(o.schedules, func(other *schedule) bool { return other.OutputPath() == pattern }) {
+				l.withdrawFrom = append(l.withdrawFrom, o.outputAt(pattern))
+			}
+		}
 	}
 	p.Absent = absent
 }
 
 // scan marks the hours that may have changed with no event seen.
-func (o *owner) scan(p *progress) error {
+func (o *owner) scan() error {
+	p := o.progress
 	entries, err := o.catalog.Between(p.Scan, -beginning)
 	if err != nil {
 		return err
@@ -117,26 +128,27 @@ func (o *owner) scan(p *progress) error {
 		o.stale[e.Hour] = true
 		p.recent = e.Hour - hour.In(o.env.Source.Readiness.ReopenWindow)
 	}
-	for _, l := range o.lanes {
+	for _, l := range o.schedules {
 		maps.DeleteFunc(l.gaveUp, func(h hour.Hour, _ bool) bool { return h < p.Scan })
 		maps.DeleteFunc(l.loaded, func(h hour.Hour, _ bool) bool { return h < p.Scan })
 	}
 	return nil
 }
 
-// saveProgress follows the step after a scan. It also shows an idle owner that it has been fenced.
-func (o *owner) saveProgress(p *progress) error {
+// finishScan stores where the next scan begins, once the hours of the last have been compared. The write also
+// shows an idle owner that it has been fenced.
+func (o *owner) finishScan() error {
+	p := o.progress
 	if !p.scanned {
 		return nil
 	}
 	p.Scan, p.scanned = p.recent, false
-	if open, busy := o.oldestOpen(); busy {
-		p.Scan = min(p.Scan, open)
-	}
-	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
+	return o.saveProgress()
 }
 
-func (o *owner) wake(p *progress, w wake) {
-	o.stale[w.hour] = true
-	p.Events = w.offset + 1
+func (o *owner) saveProgress() error {
+	if open, busy := o.oldestOpen(); busy {
+		o.progress.Scan = min(o.progress.Scan, open)
+	}
+	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(o.progress))
 }

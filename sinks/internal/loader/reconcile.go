@@ -11,38 +11,40 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// standing is what the gate says of an hour.
-type standing struct {
+// judgement is what the gate has decided about an hour.
+type judgement struct {
 	latest *wire.Manifest
 	// bad is the last verdict given. It outlasts a revision whose checks are still running.
 	bad bool
 }
 
-func (s standing) purged() bool { return s.latest != nil && !s.latest.PurgedAt.IsZero() }
+func (s judgement) purged() bool { return s.latest != nil && !s.latest.PurgedAt.IsZero() }
 
-func (s standing) forbids(l *lane) bool { return s.purged() || s.bad && l.When != config.WhenReady }
+func (s judgement) forbids(l *schedule) bool {
+	return s.purged() || s.bad && l.When != config.WhenReady
+}
 
-func (s standing) allows(l *lane) bool {
+func (s judgement) allows(l *schedule) bool {
 	return s.latest.Verdict() == event.Good || l.When == config.WhenReady
 }
 
-func (o *owner) standing(h hour.Hour) (standing, error) {
+func (o *owner) judgement(h hour.Hour) (judgement, error) {
 	latest, err := o.catalog.Latest(h)
 	judged := latest
 	for err == nil && judged != nil && judged.Verdict() == event.Pending {
 		judged, err = o.catalog.Manifest(h, judged.Revision-1)
 	}
-	return standing{latest: latest, bad: judged != nil && judged.Verdict() == event.Bad}, err
+	return judgement{latest: latest, bad: judged != nil && judged.Verdict() == event.Bad}, err
 }
 
-// read returns one receipt for each lane, blank if it has none, or no receipts if the hour is not ready.
-func (o *owner) read(h hour.Hour) (standing, []*wire.Receipt, error) {
-	s, err := o.standing(h)
+// read returns one receipt for each schedule, blank if it has none, or no receipts if the hour is not ready.
+func (o *owner) read(h hour.Hour) (judgement, []*wire.Receipt, error) {
+	s, err := o.judgement(h)
 	if err != nil || s.latest == nil {
 		return s, nil, err
 	}
-	receipts := make([]*wire.Receipt, len(o.lanes))
-	for i, l := range o.lanes {
+	receipts := make([]*wire.Receipt, len(o.schedules))
+	for i, l := range o.schedules {
 		if receipts[i], err = o.receipt(l, h); err != nil {
 			return s, nil, err
 		}
@@ -56,8 +58,8 @@ var whyInterrupted = map[wire.LoadState]string{
 	receiptLost:      "its receipt was lost or damaged",
 }
 
-// reconcile is the whole schedule, for one loader and one hour. All has every loader's receipt.
-func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Receipt, all []*wire.Receipt) error {
+// reconcile decides what one loader does about one hour. All has every loader's receipt.
+func (o *owner) reconcile(ctx context.Context, l *schedule, s judgement, r *wire.Receipt, all []*wire.Receipt) error {
 	h, m := r.Hour, s.latest
 	if j := l.running[h]; j != nil {
 		// A job for an older good revision may finish, or a trickle of late records would starve a
@@ -72,7 +74,7 @@ func (o *owner) reconcile(ctx context.Context, l *lane, s standing, r *wire.Rece
 	delete(l.loaded, h)
 	if why, ended := whyInterrupted[r.State]; ended {
 		interrupt(r, why)
-		if err := o.journal.record(ctx, r); err != nil {
+		if err := o.record(ctx, r); err != nil {
 			return err
 		}
 	}
@@ -118,11 +120,11 @@ func (o *owner) isSuperseded(m *wire.Manifest, r *wire.Receipt) (bool, error) {
 
 // withdraw lowers the flag whatever the receipt says: a crash may have come between publishing and
 // recording it, and a failed reload leaves the older output in place.
-func (o *owner) withdraw(ctx context.Context, l *lane, r *wire.Receipt) error {
-	if err := o.lowerSuccess(l, r.Hour); err != nil {
+func (o *owner) withdraw(ctx context.Context, l *schedule, r *wire.Receipt) error {
+	if err := l.withdraw(r.Hour); err != nil {
 		return err
 	}
 	o.env.Log.Warn("load withdrawn: the hour has turned bad", "loader", l.Name, "hour", r.Hour.String())
 	r.State, r.RetryAt = wire.LoadWithdrawn, time.Time{}
-	return o.journal.record(ctx, r)
+	return o.record(ctx, r)
 }

@@ -5,41 +5,69 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// takeReruns queues the hours of the commands that the gate has passed on. A crash in between queues
-// some of them twice.
-func (o *owner) takeReruns(ctx context.Context, p *progress, outcomes []wire.Outcome) error {
-	var taken []string
-	for _, outcome := range outcomes {
-		if outcome.Rerun == nil {
-			continue
-		}
-		if slices.Contains(p.Reruns, outcome.ID) {
-			taken = append(taken, outcome.ID)
-			continue
-		}
-		at := slices.IndexFunc(o.lanes, func(l *lane) bool { return l.Name == outcome.Rerun.Loader })
-		if at < 0 { // It waits for an owner whose configuration has the loader.
-			continue
-		}
-		taken = append(taken, outcome.ID)
-		p.Scan, p.recent = min(p.Scan, outcome.Rerun.First), min(p.recent, outcome.Rerun.First)
-		if err := o.queue(ctx, at, outcome.Rerun); err != nil {
-			return err
-		}
-	}
-	if !slices.ContainsFunc(taken, func(id string) bool { return !slices.Contains(p.Reruns, id) }) {
+const (
+	// maxPending is how many reruns may wait for a loader that the configuration lacks. The oldest are dropped.
+	maxPending = 200
+	// maxDone covers the reruns in the gate's status, which an instance of the first release would otherwise repeat.
+	maxDone = 500
+)
+
+// findCommands gives a position in the commits topic to a progress that has none. Reading starts where the gate
+// is, and the gate's status has the reruns from before that. With done, they are not queued again.
+func (o *owner) findCommands(done bool) error {
+	p := o.progress
+	if p.Commands != nil {
 		return nil
 	}
-	p.Reruns = taken
-	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(p))
+	p.Commands = new(kafka.Oldest)
+	if cursors, _, err := load[wire.Cursors](o.env, o.env.Names.Cursors()); err != nil {
+		return err
+	} else if cursors != nil {
+		p.Commands = &cursors.Commits.Position
+	}
+	status, _, err := load[wire.Status](o.env, o.env.Names.Status())
+	if status == nil {
+		return err
+	}
+	for _, outcome := range status.Outcomes {
+		if outcome.Rerun != nil && done {
+			p.Reruns = append(p.Reruns, outcome.ID)
+		} else if outcome.Rerun != nil {
+			p.Pending = append(p.Pending, wire.Command{ID: outcome.ID, Rerun: outcome.Rerun})
+		}
+	}
+	return nil
+}
+
+// takeReruns queues the hours of the pending reruns, and stores the progress. A crash in between queues some
+// of them twice.
+func (o *owner) takeReruns(ctx context.Context) error {
+	p := o.progress
+	var waiting []wire.Command
+	for _, c := range p.Pending {
+		switch at := slices.IndexFunc(o.schedules, func(l *schedule) bool { return l.Name == c.Rerun.Loader }); {
+		case slices.Contains(p.Reruns, c.ID):
+		case at < 0:
+			waiting = append(waiting, c)
+		default:
+			p.Reruns = append(p.Reruns, c.ID)
+			p.Scan, p.recent = min(p.Scan, c.Rerun.First), min(p.recent, c.Rerun.First)
+			if err := o.queue(ctx, at, c.Rerun); err != nil {
+				return err
+			}
+		}
+	}
+	p.Pending, p.Reruns = waiting[max(0, len(waiting)-maxPending):], p.Reruns[max(0, len(p.Reruns)-maxDone):]
+	return o.saveProgress()
 }
 
 func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {
-	l := o.lanes[at]
+	l := o.schedules[at]
 	entries, err := o.catalog.Between(rerun.First, min(rerun.Last, rerun.First+wire.MaxRerunHours))
 	if err != nil {
 		return err
@@ -62,7 +90,7 @@ func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {
 			r.State = wire.LoadQueued
 		}
 		r.Rerun, o.stale[e.Hour] = true, true
-		if err := o.journal.record(ctx, r); err != nil {
+		if err := o.record(ctx, r); err != nil {
 			return err
 		}
 	}

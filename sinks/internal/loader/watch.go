@@ -1,50 +1,87 @@
 package loader
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// wake says that the gate has told of an hour, at an offset of the events topic.
-type wake struct {
-	hour   hour.Hour
-	offset int64
+var gateEvents = []event.Type{event.PartitionReady, event.PartitionGood, event.PartitionBad}
+
+// watch reads the gate's events and the operators' reruns. Each topic has a task of its own, so that trouble in
+// reading kills no job.
+func (o *owner) watch(ctx context.Context) {
+	p, names := o.progress, o.env.Names
+	o.follow(ctx, "events", names.EventsTopic(), wire.Position{Offset: p.Events}, kafka.Oldest, func(value []byte, after wire.Position) {
+		if h, ours := o.hourOf(value); ours || value == nil {
+			o.post(ctx, func() error {
+				if p.Events = after.Offset; ours {
+					o.stale[h] = true
+				}
+				return nil
+			})
+		}
+	})
+	o.follow(ctx, "commands", names.CommitsTopic(), *p.Commands, kafka.Newest, func(value []byte, after wire.Position) {
+		if c := rerunIn(value); c != nil || value == nil {
+			o.post(ctx, func() error {
+				if p.Commands = &after; c == nil {
+					return nil
+				}
+				p.Pending = append(p.Pending, *c)
+				return o.takeReruns(ctx)
+			})
+		}
+	})
 }
 
-var wakers = []event.Type{event.PartitionReady, event.PartitionGood, event.PartitionBad}
-
-// watch is a task of its own, so that trouble in reading events kills no job.
-func (l *Loaders) watch(ctx context.Context, next int64, wakes chan<- wake) {
-	topic := l.env.Names.EventsTopic()
-	l.env.Keep(ctx, role.Sinks, "events", func(ctx context.Context, task *role.Task) error {
-		// The next event may be an hour away, so recovery is judged by the topic answering.
-		if _, err := l.env.Kafka.Logs(ctx, topic); err != nil {
-			return err
-		}
-		task.Working()
-		err := l.env.Kafka.Events(ctx, topic, kafka.EventsFrom{Offset: next, Follow: true}, func(offset int64, value []byte) error {
-			next = offset + 1
-			if h, ours := l.hourOf(value); ours {
-				select {
-				case wakes <- wake{hour: h, offset: offset}:
-				case <-ctx.Done():
+// follow passes each record of a topic to visit, in the background. Between fetches it also calls visit with no
+// value, to tell how far it has read.
+func (o *owner) follow(ctx context.Context, name, topic string, from, ifTruncated wire.Position, visit func(value []byte, after wire.Position)) {
+	o.background.Go(func() {
+		o.env.Keep(ctx, role.Sinks, name, func(ctx context.Context, task *role.Task) error {
+			tail, err := o.env.Kafka.Tail(ctx, topic, from, ifTruncated)
+			if err != nil {
+				return err
+			}
+			defer tail.Close()
+			if tail.Gap != nil {
+				o.env.Log.Warn("the loaders may have missed "+name, "cause", tail.Gap.String())
+			}
+			for err == nil {
+				if from != tail.Position() {
+					from = tail.Position()
+					visit(nil, from)
+				}
+				if err = tail.Poll(ctx, func(record *kgo.Record) error {
+					visit(record.Value, tail.After(record))
+					return nil
+				}); err == nil {
+					task.Working()
 				}
 			}
-			return ctx.Err()
+			return err
 		})
-		if _, cut := errors.AsType[*kafka.TruncatedError](err); cut || errors.Is(err, kafka.ErrOutOfRange) || errors.Is(err, kafka.ErrRemade) {
-			next = 0
-		}
-		return err
 	})
+}
+
+// rerunIn does not decode commits and reports, which are nearly all of the topic and may be large.
+func rerunIn(value []byte) *wire.Command {
+	var m wire.Message
+	if !bytes.Contains(value, []byte(`"rerun"`)) || json.Unmarshal(value, &m) != nil || m.Command == nil || m.Command.Rerun == nil {
+		return nil
+	}
+	return m.Command
 }
 
 func (l *Loaders) hourOf(value []byte) (hour.Hour, bool) {
@@ -55,6 +92,6 @@ func (l *Loaders) hourOf(value []byte) (hour.Hour, bool) {
 			Hour   time.Time
 		}
 	}
-	ours := json.Unmarshal(value, &e) == nil && e.Data.Source == l.env.Source.Name && slices.Contains(wakers, e.Type)
+	ours := json.Unmarshal(value, &e) == nil && e.Data.Source == l.env.Source.Name && slices.Contains(gateEvents, e.Type)
 	return hour.Of(e.Data.Hour), ours
 }

@@ -61,7 +61,8 @@ func newWorld(t *testing.T) *world {
 	cfg.Loaders = []config.Loader{config.DefaultLoader("refine", config.Refine)}
 	w := &world{T: t, Env: role.Env{
 		Config: cfg, Source: &source, Names: names, Store: must(backend.Open(t.TempDir())),
-		Kafka: must(kafka.Connect(t.Context(), cfg.Kafka)), Log: slog.New(slog.DiscardHandler), Health: &role.Health{},
+		Kafka:      must(kafka.Connect(t.Context(), cfg.Kafka)),
+		Supervisor: role.Supervisor{Policy: role.Live{}, Log: slog.New(slog.DiscardHandler), Health: &role.Health{}, SourceName: source.Name},
 	}}
 	t.Cleanup(w.Kafka.Close)
 	w.gate = must(fence.Claim(w.Store, names.Fences(role.Gate)))
@@ -89,17 +90,26 @@ func (w *world) instance(launch Launch) *Loaders {
 	env := w.Env
 	env.Metrics = prometheus.NewRegistry()
 	l := must(New(&env, launch))
-	l.pace = pace{firstRetry: time.Millisecond, longestRetry: time.Millisecond, scan: time.Hour, look: 10 * time.Millisecond}
+	l.pace = pace{firstRetry: time.Millisecond, longestRetry: time.Millisecond, scan: time.Hour}
 	return l
 }
 
 func (w *world) follow(l *Loaders) (stop func()) {
 	ctx, cancel := context.WithCancel(w.Context())
 	var running sync.WaitGroup
-	running.Go(func() { l.Follow(ctx) })
+	running.Go(func() { l.Run(ctx) })
 	stop = func() { cancel(); running.Wait() }
 	w.Cleanup(stop)
 	return stop
+}
+
+// replay runs an instance until nothing is left to try, and returns its first error.
+func (w *world) replay(l *Loaders) error {
+	ctx, stop := context.WithCancelCause(w.Context())
+	defer stop(nil)
+	l.env.Policy = role.Replay{Stop: stop}
+	l.Run(ctx)
+	return context.Cause(ctx)
 }
 
 // succeed is a job that leaves one file, named for its revision.
@@ -154,7 +164,7 @@ func (w *world) wantOutput(h hour.Hour, want ...string) {
 
 func (w *world) loadEvents() []event.Event {
 	var events []event.Event
-	check(w.Kafka.Events(w.Context(), w.Names.EventsTopic(), kafka.EventsFrom{}, func(_ int64, value []byte) error {
+	check(w.Kafka.Events(w.Context(), w.Names.EventsTopic(), func(_ int64, value []byte) error {
 		var e event.Event
 		err := json.Unmarshal(value, &e)
 		if e.Data.Loader != "" {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/errgroup"
 
@@ -16,17 +17,26 @@ import (
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/subscription"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 const (
 	firstWait, longestWait = 250 * time.Millisecond, time.Minute
-	// saveTimeout is how long saving a place may delay a shutdown.
+	// saveTimeout is how long saving a position may delay a shutdown.
 	saveTimeout = 5 * time.Second
 )
 
+// Env is what the webhooks run with. They belong to the deployment, not to a source.
+type Env struct {
+	*role.Supervisor
+	Config  *config.Config
+	Kafka   *kafka.Cluster
+	Metrics prometheus.Registerer
+}
+
 // Run works for each webhook whenever this instance owns it, until ctx ends. If deliver is false it
 // only shows in the metrics that the webhooks exist.
-func Run(ctx context.Context, env *role.Env, deliver bool) error {
+func Run(ctx context.Context, env Env, deliver bool) error {
 	m, err := newMetrics(env.Metrics)
 	if err != nil {
 		return err
@@ -47,7 +57,7 @@ func Run(ctx context.Context, env *role.Env, deliver bool) error {
 			if err != nil {
 				return fmt.Errorf("webhook %s: %w", c.Name, err)
 			}
-			return env.Own(ctx, role.Sinks, layout.WebhookGroup(env.Config.Name, c.Name), w.topic, w.own)
+			return env.Own(ctx, env.Kafka, role.Sinks, layout.WebhookGroup(env.Config.Name, c.Name), w.topic, w.own)
 		})
 	}
 	return group.Wait()
@@ -55,7 +65,7 @@ func Run(ctx context.Context, env *role.Env, deliver bool) error {
 
 type webhook struct {
 	config.Webhook
-	env     *role.Env
+	env     Env
 	log     *slog.Logger
 	metrics *metrics
 	topic   string
@@ -63,7 +73,7 @@ type webhook struct {
 	since   time.Time
 }
 
-func newWebhook(env *role.Env, c config.Webhook, m *metrics) (w *webhook, err error) {
+func newWebhook(env Env, c config.Webhook, m *metrics) (w *webhook, err error) {
 	w = &webhook{Webhook: c, env: env, log: env.Log.With("webhook", c.Name), metrics: m, topic: layout.EventsTopic(env.Config.Name)}
 	if w.filter, err = env.Config.Filter(c.Sources, c.Types); err != nil {
 		return nil, err
@@ -72,43 +82,43 @@ func newWebhook(env *role.Env, c config.Webhook, m *metrics) (w *webhook, err er
 	return w, err
 }
 
-// owner is one term of ownership. Its place outlives a failed commit, which thus repeats no event.
+// owner is one term of ownership. It remembers its position when saving that fails, so no event is posted twice.
 type owner struct {
 	*webhook
-	member       *kafka.Member
-	place, saved kafka.Place // Both zero until the group's offset is known.
+	member          *kafka.Member
+	position, saved wire.Position // Both are kafka.Oldest until the group's offset is known.
 }
 
 // own fails its task only for trouble with Kafka. A receiver's shows in the webhook's own metrics.
 func (w *webhook) own(ctx context.Context, member *kafka.Member) {
 	w.metrics.owner.WithLabelValues(w.Name).Set(1)
 	defer w.metrics.owner.WithLabelValues(w.Name).Set(0)
-	o := &owner{webhook: w, member: member}
+	o := &owner{webhook: w, member: member, position: kafka.Oldest, saved: kafka.Oldest}
 	w.env.Keep(ctx, role.Sinks, "webhook "+w.Name, o.follow)
 }
 
 func (o *owner) follow(ctx context.Context, task *role.Task) (err error) {
-	if o.place == (kafka.Place{}) {
-		if o.saved, err = o.member.Place(ctx); err != nil {
+	if o.position == kafka.Oldest {
+		if o.saved, err = o.member.Position(ctx); err != nil {
 			return err
 		}
-		o.place = o.saved
+		o.position = o.saved
 	}
-	tail, err := o.env.Kafka.Tail(ctx, o.topic, o.place)
+	tail, err := o.env.Kafka.Tail(ctx, o.topic, o.position, kafka.Oldest)
 	if err != nil {
 		return err
 	}
 	defer tail.Close()
-	if tail.Gap != "" {
-		o.log.Error("webhook may have missed events, and goes on from the oldest", "cause", tail.Gap)
-	} else if o.place == (kafka.Place{}) {
+	if tail.Gap != nil {
+		o.log.Error("webhook may have missed events, and goes on from the oldest", "cause", tail.Gap.String())
+	} else if o.position == kafka.Oldest {
 		o.log.Info("webhook has no offset, and starts from the oldest event")
 	}
 	for ctx.Err() == nil {
-		if err := o.advance(ctx, tail.Place()); err != nil {
+		if err := o.advance(ctx, tail.Position()); err != nil {
 			return err
 		}
-		err := tail.Poll(ctx, func(record *kgo.Record, after kafka.Place) error {
+		err := tail.Poll(ctx, func(record *kgo.Record) error {
 			task.Working() // Delivery may take a day, and an old failure must not stand that long.
 			id, wanted := o.wants(record)
 			if !wanted {
@@ -117,7 +127,7 @@ func (o *owner) follow(ctx context.Context, task *role.Task) (err error) {
 			if err := o.deliver(ctx, id, record); err != nil {
 				return err
 			}
-			return o.advance(ctx, after)
+			return o.advance(ctx, tail.After(record))
 		})
 		o.metrics.oldest.DeleteLabelValues(o.Name)
 		if err != nil {
@@ -129,8 +139,8 @@ func (o *owner) follow(ctx context.Context, task *role.Task) (err error) {
 }
 
 // advance saves even during a shutdown, so that a restart does not repeat what was answered.
-func (o *owner) advance(ctx context.Context, to kafka.Place) error {
-	if o.place = to; to == o.saved {
+func (o *owner) advance(ctx context.Context, to wire.Position) error {
+	if o.position = to; to == o.saved {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)

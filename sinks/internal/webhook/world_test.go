@@ -102,7 +102,8 @@ func (w *world) run(webhooks string, deliver bool) *instance {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() {
-		done <- Run(ctx, &role.Env{Config: cfg, Kafka: w.cluster, Health: &i.health, Metrics: i.registry, Log: slog.New(slog.NewTextHandler(log, nil))}, deliver)
+		supervisor := &role.Supervisor{Policy: role.Live{}, Health: &i.health, Log: slog.New(slog.NewTextHandler(log, nil))}
+		done <- Run(ctx, Env{Config: cfg, Kafka: w.cluster, Metrics: i.registry, Supervisor: supervisor}, deliver)
 	}()
 	i.stop = sync.OnceFunc(func() {
 		cancel()

@@ -12,12 +12,12 @@ import (
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
-	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/ops/feed"
 	"github.com/hourgate/hourgate/internal/ops/report"
 	"github.com/hourgate/hourgate/internal/record/traffic"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 const (
@@ -128,8 +128,7 @@ func (p *player) report(h hour.Hour) (*report.Source, error) {
 
 // printEvents goes on from the last one printed, until visit returns an error.
 func (p *player) printEvents(ctx context.Context, visit func(event.Event) error) error {
-	from := kafka.EventsFrom{Offset: p.nextEvent, Follow: true}
-	return p.env.Kafka.Events(ctx, p.env.Names.EventsTopic(), from, func(offset int64, value []byte) error {
+	return p.env.Kafka.Follow(ctx, p.env.Names.EventsTopic(), wire.Position{Offset: p.nextEvent}, func(offset int64, value []byte) error {
 		var e event.Event
 		if err := json.Unmarshal(value, &e); err != nil {
 			return err
