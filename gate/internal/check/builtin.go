@@ -41,7 +41,7 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 		name      string
 		threshold config.Threshold
 		measure   func(*wire.Manifest) (percent float64, message string)
-		// cannot says why a pass would mean nothing.
+		// cannot is the reason why the figure could not be measured, so that the check must not pass.
 		cannot string
 	}{
 		{"loss", source.Checks.Loss, loss, cmp.Or(noRecords, noNumbers, noLoss)},
@@ -94,7 +94,8 @@ func empty(m *wire.Manifest) event.Check {
 	return event.Check{Name: "empty", Status: event.Pass, Value: float64(records), Message: "the hour has " + words.Count(records, "record")}
 }
 
-// importer never fails an hour, whose verdict rests on Kafka's records.
+// importer reports on a followed importer's files. It never fails an hour, because the verdict is about the
+// records in Kafka.
 func importer(m *wire.Manifest) event.Check {
 	var files int64
 	for _, f := range m.Files {
@@ -168,7 +169,8 @@ func noNames(source *config.Source, m *wire.Manifest) string {
 	return ""
 }
 
-// quarantine never fails an hour, since the records that it tells of are other hours'.
+// quarantine reports records that came too late to land. It never fails an hour, because they belong to other
+// hours.
 func quarantine(source *config.Source, m *wire.Manifest) []event.Check {
 	const name = "quarantine"
 	tooLate := m.Quarantined() - m.Stats.CountMalformed
@@ -187,7 +189,7 @@ func duplicates(m *wire.Manifest) (float64, string) {
 	return share(m.Stats.CountActual-m.Stats.CountUnique, m.Stats.CountUnique, "duplicate")
 }
 
-// manyHosts is how many must both stop and start in an hour to look like pods.
+// manyHosts is how many hosts must stop, and how many start, in one hour for them to look like pods.
 const manyHosts = 10
 
 func silentHosts(m *wire.Manifest) (float64, string) {
@@ -206,7 +208,7 @@ func silentHosts(m *wire.Manifest) (float64, string) {
 	if found.SilentCount >= manyHosts && found.NewHosts >= manyHosts {
 		hint = fmt.Sprintf("; %s are new, so if hosts come and go, as pods do, set hosts: ephemeral", words.Number(found.NewHosts))
 	}
-	const least = 1e-8 // A host whose share is not known is silent all the same.
+	const least = 1e-8 // Above 0, so that a silent host with an unknown share still counts.
 	return max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s%s",
 		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", "), hint)
 }

@@ -63,7 +63,7 @@ func Counter(c config.OwnCheck, counted map[string]float64, landed map[string]in
 	case result.Status != event.Pass && !hasUnnamed && matched == 0 && unnamed > 0:
 		result.Message += fmt.Sprintf(". No value of the label %q is a host in the records: correct host_label, or sum the query over all hosts", c.HostLabel)
 	case result.Status == event.Pass && Grade(config.Threshold{Fail: cmp.Or(c.Fail, c.Warn)}, 100*surplus/max(total, 1)) == event.Fail:
-		// So many that a loss which fails the hour could hide among them.
+		// The surplus is large enough to hide a loss that would fail the hour.
 		result.Status, result.Message = event.Warn, fmt.Sprintf(
 			"the hour has %s beyond the %s, so the counter could miss a loss: look for hosts or scrapes that Prometheus lacks, and for records sent twice",
 			words.Number(int64(math.Round(surplus))), producers)

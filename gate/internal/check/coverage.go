@@ -36,7 +36,7 @@ func Coverage(source *config.Source, m *wire.Manifest) event.Check {
 	return event.Check{Name: "coverage", Status: event.Pass, Message: "every offset of the hour was read"}
 }
 
-// fileFlaws has one sentence a file.
+// fileFlaws returns one sentence for each file that is missing, damaged or unexpected.
 func fileFlaws(found wire.Findings) (sentences []string) {
 	var dropped []wire.Flaw
 	for _, f := range found.Dropped {
@@ -57,7 +57,7 @@ func fileFlaws(found wire.Findings) (sentences []string) {
 // FailsCoverage reports whether a partition that was not waited for could hide more than the loss check allows.
 func FailsCoverage(source *config.Source, b wire.Behind) bool {
 	limit := source.Checks.Loss
-	if limit.Off { // That says only that the records' numbers cannot be trusted.
+	if limit.Off { // Turning loss off only means that the sequence numbers are not trusted.
 		limit = config.DefaultSource("").Checks.Loss
 	}
 	return b.Unread || Grade(limit, b.Percent) == event.Fail
@@ -70,7 +70,7 @@ func describeBehind(b wire.Behind) string {
 	return fmt.Sprintf("partition %s, with %s of the usual traffic, had not passed the hour: %s", b.Label(), words.Percent(b.Percent), TimeOfPartition(b.Time))
 }
 
-// TimeOfPartition spells a partition's time, which may be 0, as a clause.
+// TimeOfPartition describes a partition's time, which may be 0, for use inside a sentence.
 func TimeOfPartition(second int64) string {
 	if second == 0 {
 		return "none of its records has a usable time"
@@ -78,7 +78,7 @@ func TimeOfPartition(second int64) string {
 	return "its records have come as far as " + words.Second(second)
 }
 
-// HasAllItsRecords reports whether an hour's count is fit to be compared with.
+// HasAllItsRecords reports whether an hour's count is complete enough to serve as a baseline.
 func HasAllItsRecords(source *config.Source, m *wire.Manifest) bool {
 	found := m.Findings
 	return len(found.Breaks)+len(found.Vanished)+len(found.Uncounted)+len(found.Dropped) == 0 && found.Unmeasured == 0 &&

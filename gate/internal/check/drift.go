@@ -23,8 +23,9 @@ func (b Baselines) Change(count int64) *float64 {
 	return new(arith.Percent(count-b[0], b[0]))
 }
 
-// drift takes the smaller of the changes against last week and against the weeks before it. So last
-// week's outage raises no echo, and a new level is accepted after a week.
+// drift compares an hour with last week and with the weeks before that, and takes the smaller change. An
+// outage last week therefore does not make this week look like a spike, and a new level is accepted after a
+// week.
 func drift(c config.Drift, count int64, past Baselines) event.Check {
 	earlier := slices.DeleteFunc(slices.Clone(past[1:]), func(n int64) bool { return n == 0 })
 	result := event.Check{Name: "drift", Status: event.Skipped, Message: "no earlier week to compare with"}

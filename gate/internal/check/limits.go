@@ -9,18 +9,19 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
-// MaxSeenOnce is how many hosts with a single record pass in any hour. A large one may have 1%.
+// MaxSeenOnce is how many hosts with a single record an hour may have. A large hour may have more, up to 1% of
+// its record count.
 const MaxSeenOnce = 100
 
-// limits tells of whatever keeps the hour's numbers from measuring loss, or returns nil. It also says
-// why the loss check must then not pass, if it must not.
+// limits reports anything that keeps the hour's sequence numbers from measuring loss, or returns nil. If the
+// loss check must not pass as a result, noLoss gives the reason.
 func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLoss string) {
 	const unmeasured = "the numbers cannot show what is missing; see the limits check"
 	found, s := m.Findings, m.Stats
 	report := func(status event.Status, value int64, format string, args ...any) *event.Check {
 		return &event.Check{Name: "limits", Status: status, Value: float64(value), Message: fmt.Sprintf(format, args...)}
 	}
-	strangers := found.SeenOnce > MaxSeenOnce && found.SeenOnce > s.CountActual/100
+	manySeenOnce := found.SeenOnce > MaxSeenOnce && found.SeenOnce > s.CountActual/100
 	nameless := found.Nameless > s.CountActual/100
 	switch {
 	case found.Unmeasured > 0:
@@ -29,9 +30,9 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 			words.Count(found.Unmeasured, "record"), words.Number(int64(source.Limits.Hosts))), unmeasured
 	case found.Unnumbered:
 		return nil, ""
-	case strangers && source.Hosts == config.Ephemeral:
+	case manySeenOnce && source.Hosts == config.Ephemeral:
 		return report(event.Warn, found.SeenOnce, "%s have one record each, so their numbers cannot show loss", words.Count(found.SeenOnce, "host")), unmeasured
-	case strangers:
+	case manySeenOnce:
 		return report(event.Fail, found.SeenOnce,
 			"%s have one record each, and no other: the names look made up, or fields.host is not the host", words.Count(found.SeenOnce, "host")), unmeasured
 	case source.Checks.Loss.Off:
@@ -50,7 +51,7 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 	case 2*found.Unusable > s.CountActual:
 		const why = "most records lack a time or a number"
 		if !source.Checks.Incomplete.Off {
-			return nil, why // That check says so.
+			return nil, why // The incomplete check reports it.
 		}
 		return report(event.Warn, found.Unusable,
 			"%s have no usable %q or %q key, so loss cannot be measured: correct fields, or set fields.sequence: null if they are not numbered",
@@ -63,8 +64,8 @@ func limits(source *config.Source, m *wire.Manifest) (result *event.Check, noLos
 	return nil, ""
 }
 
-// stuck is true of numbers that do not count records. Each minute of them reads as a restart with
-// nothing missing, so loss would pass whatever was lost.
+// stuck reports whether the sequence numbers keep repeating instead of counting records. Each minute of them
+// looks like a restart with nothing missing, so the loss check would pass however much was lost.
 func stuck(s event.Stats) bool {
 	const maxRestartsPerHost = 30
 	return s.CountRestarts > maxRestartsPerHost*s.Hosts && s.CountUnique < s.CountActual/2

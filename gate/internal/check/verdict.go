@@ -12,7 +12,8 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// rulingCheck shows an operator's ruling among the checks, so that the verdict follows from them.
+// rulingCheck is the name under which an operator's accept or reject is listed among the checks. That way the
+// verdict always follows from the checks alone.
 const rulingCheck = "operator"
 
 // Conclude gives a revision its verdict, from its checks and any ruling. It is good if no check failed or erred.
@@ -46,7 +47,7 @@ func Rule(m *wire.Manifest, ruling wire.Cause, now time.Time) {
 		for i, result := range m.Checks {
 			if result.Status == event.Fail && result.Name != rulingCheck {
 				accepted[result.Name] = math.Abs(result.Value)
-			} else if result.Status == event.Error { // It measured nothing, so it excuses nothing in a later revision.
+			} else if result.Status == event.Error { // An error has no value to accept, so later revisions are not excused.
 				excuse(&m.Checks[i])
 			}
 		}

@@ -29,7 +29,7 @@ type fleet struct {
 		partition *partition
 		from      int64
 	}
-	// harmed has the hours that may rightly be bad. Those in delayed heal when their records come.
+	// harmed has the hours that may rightly be bad. Those in delayed must turn good once their records arrive.
 	harmed, delayed map[hour.Hour]bool
 }
 

@@ -69,7 +69,7 @@ func (f *fleet) wildRecord(*cluster) {
 	}
 }
 
-// fleetAhead is how it looks when hourgate's own clock is slow: records arrive before they are made.
+// fleetAhead imitates a slow clock on hourgate's own machine: records seem to arrive before they are made.
 func (f *fleet) fleetAhead(*cluster) {
 	in := f.window(20*minute, 70*minute)
 	f.trace.setting("every record is 15 minutes ahead of hourgate's clock %s", in)

@@ -91,7 +91,8 @@ func (p *process) listTopics() {
 	})
 }
 
-// consume also steps once more a worker that has lost its partition, which it does not know at once.
+// consume gives each worker a step. A worker that has lost its partition gets one more, since a real one would
+// not know at once.
 func (p *process) consume() {
 	for _, part := range p.kafka.partitions {
 		w, err := p.workers[part], error(nil)

@@ -59,7 +59,8 @@ func (w *world) drawAgenda(d dice, in period) {
 	}
 }
 
-// setTrap aims at any call, or at those of a publication, which are few among all.
+// setTrap schedules a fault for a later call. It picks either any call, or one that publishes an hour, since
+// those are too rare to be hit by chance.
 func (w *world) setTrap(strike func(*process, string) error) {
 	w.traps = append(w.traps, &trap{
 		trigger: pick(w.faults, "", "", "staging", "checkpoint", "manifests", rawRoot, rawRoot, rawRoot, "events"),

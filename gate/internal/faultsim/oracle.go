@@ -10,8 +10,9 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// oracle knows every record and sees every change. It reads the product's documents to learn what
-// they claim, and calls none of its logic to learn the truth.
+// oracle checks hourgate's guarantees. It knows every record, and sees every change to storage and Kafka. It
+// reads hourgate's documents to learn what they claim, but works out the truth without any of hourgate's
+// logic.
 type oracle struct {
 	*world
 	segments map[string]*segment // By where they are now.

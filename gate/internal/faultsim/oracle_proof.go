@@ -9,7 +9,7 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// flagRaised is the moment at which an hour is called good.
+// flagRaised is called when an hour gets its good flag, and checks that the hour deserves it.
 func (o *oracle) flagRaised(p *process, t *hourTruth) {
 	o.checkStandingFlag(t)
 	if t.latest.Cause.Kind == wire.Accept {
@@ -59,7 +59,7 @@ func (o *oracle) unproven(t *hourTruth, turn moment) *violation {
 	return nil
 }
 
-// mismatch is for an hour whose files nobody has touched.
+// mismatch compares a manifest with the folder of an hour whose files the operator has not touched.
 func (o *oracle) mismatch(m *wire.Manifest, sizes map[string]int64, records int64) string {
 	for _, f := range m.Files {
 		s := o.segments[f.Name]

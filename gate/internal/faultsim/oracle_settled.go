@@ -76,7 +76,8 @@ func (o *oracle) sound(t *hourTruth) bool {
 		o.lenient.hosts < 100 || o.lenient.ownCheck && failsOwnCheck(t.hour) || !slices.ContainsFunc(t.segments, func(s *segment) bool { return s.published }) {
 		return false
 	}
-	// A message with no time is filed by its partition's. That may have none, or have just had a late record.
+	// A message with no time is filed by its partition's time, which may be unknown, or set back by a late
+	// record.
 	for _, s := range t.segments {
 		if slices.ContainsFunc(s.records, func(r *record) bool { return r.text == ping || o.fleet.delayed[t.hour] && !r.honest() }) {
 			return false

@@ -6,8 +6,8 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 )
 
-// undeserved returns why the records say that an hour is not good. Each rule asks only for what the
-// gate could know from the commits that it had read.
+// undeserved returns the reason why an hour should not be good, or nil. Each rule expects only what the gate
+// could have known from the commits that it had read.
 func (o *oracle) undeserved(t *hourTruth, d decision) *violation {
 	for _, rule := range []func(*hourTruth, decision) *violation{
 		o.madeOfWrongDates, o.lacksPunctual, o.lacksNumbers, o.lacksMisfiled, o.hasUnusable, o.hidesOutage, o.lacksMirror,
@@ -70,8 +70,8 @@ func (o *oracle) lacksPunctual(t *hourTruth, _ decision) *violation {
 	return nil
 }
 
-// between calls visit for each record of an hour that lies between two of its run's that the gate knew,
-// no further away than the hours beside it. Nothing shows the loss of the others.
+// between visits each record of an hour whose loss the gate could detect: it knew an earlier and a later
+// record of the same run, in that hour or the adjacent ones.
 func (o *oracle) between(h hour.Hour, d decision, visit func(*record)) {
 	for _, run := range o.fleet.runs {
 		first, last := -1, -1

@@ -35,7 +35,8 @@ type process struct {
 
 func (p *process) running() bool { return p != nil && p.ready && !p.dead && !p.paused }
 
-// trap strikes at a call: once one has named the trigger, it lets some more pass.
+// trap is a fault that waits for a call. After a call that matches its trigger, it lets some more calls pass,
+// and then strikes.
 type trap struct {
 	trigger string
 	calls   int
@@ -63,7 +64,7 @@ func (p *process) call(verb, name string, do func() error) error {
 	return do()
 }
 
-// sprung counts a call against the oldest trap, and returns that if it is due.
+// sprung counts a call against the oldest trap, and returns the trap if it should strike now.
 func (w *world) sprung(name string) *trap {
 	if len(w.traps) == 0 || !strings.Contains(name, w.traps[0].trigger) {
 		return nil
@@ -101,7 +102,7 @@ func pause(p *process, call string) error {
 	return nil
 }
 
-// short leaves out of a name what is the same in all, and what is random.
+// short abbreviates a name for the trace, by removing the common prefix and any random part.
 func short(name string) string {
 	if strings.Contains(name, "/owners/") {
 		return "(in the fence)"

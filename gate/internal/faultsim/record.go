@@ -34,7 +34,7 @@ type record struct {
 	segment    *segment // Nil until it is committed.
 }
 
-// run is one unbroken numbering: the records of one process, in order.
+// run is the records of one process, in the order of their numbers.
 type run struct {
 	host     string
 	process  int
@@ -44,7 +44,7 @@ type run struct {
 
 func (r *record) honest() bool { return r.run != nil && r.dated == r.made && !r.unnumbered && !r.early }
 
-// punctual reports whether the gate has no excuse for closing the record's hour without it.
+// punctual reports whether the record arrived in time, so that the gate must not close its hour without it.
 func (r *record) punctual() bool {
 	return r.honest() && !r.lost && !r.copy && r.arrives-r.made <= jitter
 }

@@ -75,7 +75,7 @@ func BenchmarkLargeHour(b *testing.B) {
 			}
 		}
 		got := published(b, d, second).Stats
-		// A hole at an hour's edge is shared by an estimate, so each host may be out by a few.
+		// A gap at an hour's edge is shared by an estimate, so each host may be out by a few.
 		if off := got.CountMissing - feed.lost[second]; got.CountActual != largeHosts*perSecond*3600-feed.lost[second] || max(off, -off) > 2*largeHosts {
 			b.Fatalf("%d records and %d missing, but %d were lost", got.CountActual, got.CountMissing, feed.lost[second])
 		}

@@ -24,14 +24,15 @@ func (m *Measurer) baselines(h hour.Hour) (past check.Baselines, err error) {
 	return past, nil
 }
 
-// baseline returns an hour's figures if they are fit to compare with, and its manifest unless they were imported.
+// baseline returns an earlier hour's figures for comparison, or nil if the hour was empty or incomplete. The
+// manifest is nil if the figures come from the imported history.
 func (m *Measurer) baseline(h hour.Hour) (manifest *wire.Manifest, row *event.Stats, err error) {
 	if manifest, _, err = m.readable(h); err != nil {
 		return nil, nil, err
 	}
 	if manifest != nil && manifest.Stats.CountActual > 0 && check.HasAllItsRecords(m.Source, manifest) {
 		row = &manifest.Stats
-	} else { // The old importer may have had the hour whole.
+	} else { // The imported history may have the whole hour.
 		manifest = nil
 		row, err = m.imported(h)
 	}

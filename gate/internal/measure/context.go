@@ -21,7 +21,7 @@ func (m *Measurer) hostsAround(h hour.Hour, own *hoursets.Hour, known map[string
 	for name := range known {
 		names[name] = 0
 	}
-	// A host may have been retired, or the hour may be older than what is remembered.
+	// Add the previous hour's hosts too. The state omits retired hosts, and forgets hours that are long past.
 	before, err := m.sets(h - 1)
 	if err != nil {
 		return nil, err
@@ -58,8 +58,9 @@ func (m *Measurer) isContext(other, h hour.Hour) bool {
 	return m.State.NeedsSets(other) && (other >= began || h < began)
 }
 
-// context returns a host's sets on both sides of an hour, as far as its nearest records. Where those are
-// forgotten or purged, the records at the ends of its known gaps stand in for them.
+// context returns the sets around an hour that are needed to find a host's gaps: those of the adjacent hours,
+// and of the nearest hour on each side in which the host has records. If those sets are gone, it recreates the
+// records at the ends of the gaps that are already known, so that they are found again.
 func (m *Measurer) context(name string, h hour.Hour, known []wire.Gap) ([]*stats.Sets, error) {
 	hours := []hour.Hour{h - 1, h + 1}
 	if o := m.State.ByName[name]; o != nil {
@@ -85,7 +86,8 @@ func (m *Measurer) context(name string, h hour.Hour, known []wire.Gap) ([]*stats
 	ends := &stats.Sets{}
 	for _, g := range known {
 		if !hasBefore && hour.Of(g.From) < h {
-			// If the gap begins at 0, this wraps round to the end of an earlier run, as it should.
+			// If the gap begins at 0, First-1 wraps round to the largest number. That reads as the end of an
+			// earlier run, which is what is wanted.
 			ends.Series(name, g.Process).Add(stats.Record{Second: g.From.Unix(), Timed: true, Sequence: g.First - 1, Numbered: true})
 		}
 		if !hasAfter && hour.Of(g.To) > h {

@@ -17,13 +17,13 @@ type count struct {
 	machine.Measurement
 	// awaited is the numbers missing from the hour or the first half of its grace, by host.
 	awaited map[string]*hostGaps
-	// outdated says that records have come since, though none that could fill those gaps.
+	// outdated says that records have come since the count was made, though none that could fill those gaps.
 	outdated bool
 }
 
 type hostGaps struct {
 	first, last uint64
-	// counts is by the source's time at which they are given up.
+	// counts maps the source's time at which a wait ends to how many numbers are awaited until then.
 	counts map[int64]int64
 }
 
@@ -116,7 +116,7 @@ func (c *count) await(g stats.Gap, deadline int64) {
 func (c *count) list(g stats.Gap, share int64) {
 	c.Figures.Gaps.Total++
 	if gaps := c.Figures.Gaps.Gaps; c.Figures.Gaps.Total > 2*maxGaps && share <= gaps[maxGaps-1].InHour {
-		return // Smaller than any that the last cut kept.
+		return // The list is full of larger gaps.
 	}
 	c.Figures.Gaps.Gaps = append(c.Figures.Gaps.Gaps, wire.NewGap(g, share))
 	if len(c.Figures.Gaps.Gaps) == 2*maxGaps {

@@ -12,7 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// AnswerLatest fills in the answer.
+// AnswerLatest looks up an hour's latest revision.
 func (m *Measurer) AnswerLatest(ask *machine.AskLatest) (err error) {
 	if ask.Answer, err = m.Latest(ask.Hour); err != nil || !ask.WantsReloads || !ask.Answer.IsGood() {
 		return err
@@ -24,8 +24,8 @@ func (m *Measurer) AnswerLatest(ask *machine.AskLatest) (err error) {
 	return err
 }
 
-// Latest returns an hour's latest revision, or nil if it has had none. If that revision's manifest
-// is missing or damaged, a stand-in keeps its number from being used again.
+// Latest returns an hour's latest revision, or nil if it has had none. If that revision's manifest is missing
+// or damaged, Latest builds a stand-in with the same number, so that the number is not used again.
 func (m *Measurer) Latest(h hour.Hour) (*wire.Manifest, error) {
 	if !m.State.IsReady(h) {
 		return nil, nil
@@ -66,8 +66,8 @@ func (m *Measurer) readable(h hour.Hour) (manifest *wire.Manifest, named int, er
 	return manifest, named, err
 }
 
-// standIn adds the segments in the hour's folders to an earlier revision, which may be nil. Their
-// records and checksums are unknown until the hour is rebuilt.
+// standIn builds a substitute for a lost manifest, from an earlier revision, which may be nil, and the
+// segments now in the hour's folders. Their record counts and checksums are unknown until the hour is rebuilt.
 func (m *Measurer) standIn(h hour.Hour, earlier *wire.Manifest, revision int) (*wire.Manifest, error) {
 	s := earlier.Copy(m.Source.Name, h)
 	s.Revision, s.Findings.LostManifest, s.Stats.Verdict, s.Accepted = revision, revision, event.Bad, nil
@@ -99,7 +99,7 @@ func (m *Measurer) standIn(h hour.Hour, earlier *wire.Manifest, revision int) (*
 	return s, err
 }
 
-// filesIn returns the data files in a folder, as another importer's.
+// filesIn lists the data files in a folder, and marks them as Foreign.
 func (m *Measurer) filesIn(dir string) (files []wire.File, err error) {
 	entries, err := store.ListOrNone(m.Store, dir)
 	for _, e := range entries {

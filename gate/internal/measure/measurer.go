@@ -1,5 +1,10 @@
-// Package measure answers the machine's questions about hours, from their sequence sets and from what is
-// published. It reads storage, and changes nothing there.
+// Package measure works out an hour's figures for the gate: its counts, its gaps, any outage, and the earlier
+// weeks to compare it with. The machine does no I/O, so it asks for these, and a Measurer answers from the
+// hours' sequence sets and the published manifests. It reads storage and never writes to it.
+//
+// Before it uses an hour's sets, it checks that they count as many records as the hour's files. If they were
+// lost or damaged, it rebuilds them from the files in the background, and returns ErrRebuilding until that is
+// done.
 package measure
 
 import (
@@ -22,14 +27,14 @@ import (
 // ErrRebuilding means that an hour cannot be measured until some hour's sets have been rebuilt from its files.
 var ErrRebuilding = errors.New("statistics are being rebuilt")
 
-// Options are a Measurer's surroundings.
+// Options are what a Measurer depends on.
 type Options struct {
 	machine.Settings
 	catalog.Catalog
 	// State is the machine's. The Measurer only reads it.
 	State *machine.State
 	Log   *slog.Logger
-	// Go runs a rebuild beside the caller.
+	// Go starts a function in the background. It is used for rebuilds.
 	Go func(func())
 }
 
@@ -44,7 +49,7 @@ type Measurer struct {
 	historyFile fs.FileInfo
 }
 
-// New returns a Measurer whose rebuilds end with ctx. Deferred is the Cache's, as last stored.
+// New returns a Measurer whose rebuilds end with ctx. deferred is Cache.Deferred from the last checkpoint.
 func New(ctx context.Context, o Options, deferred map[hour.Hour]*hoursets.Hour) *Measurer {
 	m := &Measurer{Options: o, counts: map[hour.Hour]*count{}, rebuilds: newRebuilds(ctx)}
 	m.Cache = hoursets.NewCache(func(h hour.Hour) (*hoursets.Hour, error) {
@@ -57,7 +62,8 @@ func New(ctx context.Context, o Options, deferred map[hour.Hour]*hoursets.Hour) 
 	return m
 }
 
-// unlessDamaged turns a damaged document into a missing one. Neither is ever taken for empty.
+// unlessDamaged returns nil and no error for a damaged document, as for a missing one. Callers must not treat
+// either as an empty document.
 func unlessDamaged[T any](document *T, err error) (*T, error) {
 	if errors.Is(err, store.ErrDamaged) {
 		return nil, nil
@@ -76,7 +82,8 @@ func (m *Measurer) Add(c machine.Counts) error {
 	if r := m.rebuilds.wanted[c.Hour]; r != nil && !c.Preview {
 		r.since.Add(more, m.Source.Limits.Hosts)
 	}
-	// While an hour waits for gaps to fill, each commit of the next would otherwise have them all counted again.
+	// Counting gaps is expensive. While an hour waits for its gaps to fill, commits for the next hour keep
+	// coming, so its count is dropped only if the new records could fill one of them.
 	for h, counted := range m.counts {
 		if counted.outdated = true; c.Hour <= h || c.Sets != nil && counted.mayBeFilledBy(c.Sets) {
 			delete(m.counts, h)
@@ -85,7 +92,8 @@ func (m *Measurer) Add(c machine.Counts) error {
 	return m.Cache.Add(c.Hour, more)
 }
 
-// AnswerGaps makes do with an outdated count for as long as that holds the hour open.
+// AnswerGaps says how many missing records an hour still waits for. It reuses an outdated count as long as
+// that is enough to hold the hour open, and counts again before it lets the hour close.
 func (m *Measurer) AnswerGaps(ask *machine.AskGaps) error {
 	if c := m.counts[ask.Hour]; c != nil {
 		if ask.Answer = m.awaited(c, ask.SourceTime); ask.Answer.Count > ask.Answer.Tolerated {
@@ -99,7 +107,7 @@ func (m *Measurer) AnswerGaps(ask *machine.AskGaps) error {
 	return err
 }
 
-// AnswerMeasurement fills in the answer.
+// AnswerMeasurement works out all the figures that a revision of an hour needs.
 func (m *Measurer) AnswerMeasurement(ask *machine.AskMeasurement) error {
 	h, need := ask.Hour, forPublishing
 	if ask.Recheck {
@@ -125,7 +133,8 @@ func (m *Measurer) AnswerMeasurement(ask *machine.AskMeasurement) error {
 	return err
 }
 
-// Planned brings the sets into line with a plan, and returns those that are to be stored with it.
+// Planned applies a plan's effects to the sets. It returns the sets that have changed, which must be stored
+// with the plan.
 func (m *Measurer) Planned(plan *machine.Plan) (map[hour.Hour]*hoursets.Hour, error) {
 	clear(m.counts)
 	for _, h := range plan.Discard {

@@ -16,22 +16,24 @@ import (
 const (
 	// shortestSilence is in seconds. The sets cannot show a silence within a minute.
 	shortestSilence = 60
-	// leastExpected is how many records a silence must be expected to lack before it counts.
+	// leastExpected is the fewest records that a silence must be estimated to have lost for it to count as an
+	// outage.
 	leastExpected = 100
-	// rateSpan is the seconds before a silence that give the rate.
+	// rateSpan is how many seconds before a silence are used to estimate the source's rate.
 	rateSpan = 15 * 60
 	// fewStrays is how many records may come between two silences without ending an outage, whatever its rate.
 	fewStrays = 10
 )
 
-// pause is the seconds between two of the source's records, as far as they lie in one hour.
+// pause is a time in which the source sent nothing, in Unix seconds and clipped to one hour.
 type pause struct{ from, to int64 }
 
 // numbering is the minutes of one host and process id, in order of time.
 type numbering []stats.Minute
 
-// outage measures the times at which the whole source sent nothing, and its numbers do not show that
-// there was nothing to send. It returns nil if the hour's statistics cannot show when its records came.
+// outage measures the times at which the whole source sent nothing and may have lost records. A silence does
+// not count if the sequence numbers carry on unbroken after it, or if the source was silent then last week
+// too. It returns nil if the hour's statistics cannot show when its records came.
 func (m *Measurer) outage(ask *machine.AskMeasurement, measured *machine.Measurement, own *hoursets.Hour) (*wire.Outage, error) {
 	h := ask.Hour
 	if !m.showsPauses(measured, &own.Sets) {
@@ -54,7 +56,8 @@ func (m *Measurer) outage(ask *machine.AskMeasurement, measured *machine.Measure
 	if err != nil {
 		return nil, err
 	}
-	// While an outage goes on, the rate from before it stands, and a few records do not end it.
+	// A few stray records can split one outage into several pauses. The later ones are still judged by the
+	// rate from before the outage began.
 	rate, since := rateAtStart(h, numberings, before), h.Start()
 	var longest pause
 	for _, p := range pauses {
@@ -93,7 +96,7 @@ func rateAtStart(h hour.Hour, all []numbering, before *wire.Manifest) float64 {
 
 func (m *Measurer) showsPauses(c *machine.Measurement, sets *stats.Sets) bool {
 	if c.Totals.CountActual == 0 {
-		return !m.Source.Checks.Empty // Otherwise that check tells of it.
+		return !m.Source.Checks.Empty // Otherwise the empty check reports the hour.
 	}
 	if c.Findings.Unnumbered { // The first release kept no minutes for records without a number.
 		var placed int64
@@ -107,7 +110,8 @@ func (m *Measurer) showsPauses(c *machine.Measurement, sets *stats.Sets) bool {
 	return 2*c.Findings.Unusable < c.Totals.CountActual
 }
 
-// minutesOf returns those of every host, in no order. Records without a number count only if none should have one.
+// minutesOf returns the minutes of all hosts, in no order. Records without a number are included only if the
+// source has no sequence numbers.
 func (m *Measurer) minutesOf(sets *stats.Sets) (minutes []stats.Minute) {
 	for name := range sets.Hosts() {
 		minutes = slices.AppendSeq(minutes, sets.Minutes(name))
@@ -137,7 +141,7 @@ func pausesIn(h hour.Hour, minutes []stats.Minute) (pauses []pause) {
 	return pauses
 }
 
-// lastHourWithRecords returns the one before h if none is known.
+// lastHourWithRecords returns the latest hour before h that has records, or h-1 if none is known.
 func (m *Measurer) lastHourWithRecords(h hour.Hour) hour.Hour {
 	var earlier []hour.Hour
 	for _, o := range m.State.ByName {
@@ -151,7 +155,7 @@ func (m *Measurer) lastHourWithRecords(h hour.Hour) hour.Hour {
 	return slices.Max(earlier)
 }
 
-// numberingsAround covers the hosts of an hour, and of an earlier one.
+// numberingsAround returns the minutes around h of every host that has records in h or in the hour before.
 func (m *Measurer) numberingsAround(h, before hour.Hour, own *hoursets.Hour) (all []numbering, err error) {
 	other, err := m.sets(before)
 	if err != nil {
@@ -181,7 +185,8 @@ func (m *Measurer) numberingsAround(h, before hour.Hour, own *hoursets.Hour) (al
 	return all, nil
 }
 
-// wholeSource takes all the records around an hour for one host's, whose numbers prove nothing.
+// wholeSource is for a source without sequence numbers. It merges all the records around an hour into one
+// numbering, which gives a rate but cannot prove that nothing was lost.
 func (m *Measurer) wholeSource(h hour.Hour, own, before *hoursets.Hour) ([]numbering, error) {
 	after, err := m.sets(h + 1)
 	if err != nil {
@@ -212,8 +217,9 @@ func (n numbering) split(p pause) (before, after numbering) {
 	return n[:at], n[at:]
 }
 
-// unaccounted is how many records a pause may have lost. A counter that goes on after it says so
-// exactly. Any other that was running is taken to have kept its rate.
+// unaccounted estimates how many records a pause may have lost. If a host's counter carries on after the
+// pause, the numbers that it skipped give the exact answer. Any other host that was sending is assumed to have
+// kept its rate.
 func unaccounted(all []numbering, p pause) (records float64) {
 	var first, last int64
 	for _, n := range all {
@@ -232,14 +238,15 @@ func unaccounted(all []numbering, p pause) (records float64) {
 		if recent == 0 {
 			continue
 		}
-		// A counter that began lately has taken over from another, and its rate is that of its own short life.
+		// A counter that started recently has replaced another, so its rate is measured over its own short
+		// life.
 		end, life := before[len(before)-1], min(span, max(float64(last-before[0].From), 60))
 		expected += recent / span * float64(p.to-p.from)
 		const missedRecords = 5
 		switch {
 		case len(after) > 0 && after[0].Lowest > end.Highest:
 			records += float64(after[0].Lowest - end.Highest - 1)
-		case len(after) > 0 && after[0].Lowest > end.Lowest: // Only out of order.
+		case len(after) > 0 && after[0].Lowest > end.Lowest: // The numbers overlap, so none were skipped.
 		case float64(last-end.To) <= max(60, missedRecords*life/recent):
 			records += recent / life * float64(p.to-p.from)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
-// rebuilds counts hours' files again, beside the gate's other work.
+// rebuilds tracks the hours whose sets are being recomputed from their files, in the background.
 type rebuilds struct {
 	ctx      context.Context
 	wanted   map[hour.Hour]*rebuild
@@ -28,7 +28,7 @@ type rebuild struct {
 	files []wire.File
 	// undescribed is the quarantine files that a lost manifest had listed. Only their records and checksums are wanted.
 	undescribed []wire.File
-	// onlyCompare says that the sets are believed, and the files need only be compared with their checksums.
+	// onlyCompare says that the sets are kept, and the files are only checked against their checksums.
 	onlyCompare bool
 	malformed   int64
 	since       hoursets.Hour // What was committed for the hour after files was listed.
@@ -42,9 +42,9 @@ func newRebuilds(ctx context.Context) rebuilds {
 	return rebuilds{ctx: ctx, wanted: map[hour.Hour]*rebuild{}, finished: make(chan *rebuild, 2), done: map[hour.Hour]need{}}
 }
 
-// RunRebuilds takes in the rebuilds that have ended, reports whether there were any, and starts those that
-// are wanted. Two run at a time, the newest hours first. One of the two is kept for what the next hour to close
-// needs, so that a recheck of last month never holds that up.
+// RunRebuilds collects the rebuilds that have ended, reports whether there were any, and starts those that are
+// waiting. Two run at a time, the newest hours first. One of the two slots is reserved for the sets that the
+// next hour to close needs, so that a recheck of last month never delays it.
 func (m *Measurer) RunRebuilds() (ended bool, err error) {
 	for ; len(m.rebuilds.finished) > 0; ended = true {
 		if err := m.finish(<-m.rebuilds.finished); err != nil {
@@ -93,7 +93,8 @@ func (m *Measurer) finish(r *rebuild) error {
 	return nil
 }
 
-// countFiles runs beside the gate, so it touches nothing that changes.
+// countFiles reads a rebuild's files. It runs on another goroutine, so it must not touch the Measurer's
+// mutable state.
 func (m *Measurer) countFiles(r *rebuild) (*hoursets.Hour, error) {
 	sets := &hoursets.Hour{}
 	for i, f := range slices.Concat(r.files, r.undescribed) {
@@ -119,8 +120,9 @@ func (m *Measurer) countFiles(r *rebuild) (*hoursets.Hour, error) {
 	return sets, nil
 }
 
-// readFile blames a file that fails several times while storage answers. Otherwise one lost block of last
-// month would fail the gate again at every start, and stop the live hours.
+// readFile reports a file as damaged, and not as an error, if reading it fails several times while the rest of
+// storage works. Otherwise one lost block in an old file would fail the gate at every start, and stop new
+// hours from closing.
 func (m *Measurer) readFile(r *rebuild, f wire.File) (recount.Reading, *recount.Count, error) {
 	const attempts = 3
 	for attempt := 1; ; attempt++ {

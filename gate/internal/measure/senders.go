@@ -4,8 +4,9 @@ import (
 	"github.com/hourgate/hourgate/stats"
 )
 
-// hasSeveralSenders reports whether more than one counter numbered the records that name no host. One
-// counter has one process id at a time, repeats few numbers, and leaves each minute's behind.
+// hasSeveralSenders reports whether the records that name no host were numbered by more than one counter. A
+// single counter has one process id at a time, repeats few numbers, and has higher numbers in each minute than
+// in the one before.
 func hasSeveralSenders(sets *stats.Sets) bool {
 	var minutes, mixed int
 	var distinct int64

@@ -8,7 +8,8 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// need is what an hour's sets are wanted for. Each asks more of them than the one before.
+// need is the purpose for which an hour's sets are wanted. Each value requires a stricter check than the one
+// before.
 type need int
 
 const (
@@ -29,8 +30,9 @@ func (m *Measurer) sets(h hour.Hour) (*hoursets.Hour, error) {
 	return m.verify(h, previous, forContext)
 }
 
-// verify compares an hour's sets with its files, published or staged, and has them rebuilt unless they
-// meet the need. So sets that were deleted or damaged are never read as empty.
+// verify returns an hour's sets after comparing them with its files, both published and staged. If they are
+// not good enough for the need, it schedules a rebuild and returns ErrRebuilding. So sets that were deleted or
+// damaged are never mistaken for an empty hour.
 func (m *Measurer) verify(h hour.Hour, previous *wire.Manifest, need need) (*hoursets.Hour, error) {
 	if m.rebuilds.wanted[h] != nil {
 		return nil, ErrRebuilding

@@ -53,8 +53,9 @@ func (w *world) scrape(records []record) [][]sample {
 	return samples
 }
 
-// increase is PromQL's, over an hour. It takes a fall for a reset, and stretches the samples' own span
-// to the hour's ends: all the way if the next sample is not overdue there, and never to below 0.
+// increase imitates PromQL's increase over an hour. It treats a decrease as a counter reset, and extrapolates
+// from the first and last sample towards the hour's ends. It extrapolates all the way if no sample is overdue
+// there, and never to a counter below 0.
 func increase(all []sample, end float64) (records float64, exists bool) {
 	start := end - 3600
 	in := slices.DeleteFunc(slices.Clone(all), func(s sample) bool { return s.at <= start || s.at > end })

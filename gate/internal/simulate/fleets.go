@@ -11,7 +11,7 @@ func onlyHosts(n int) fault {
 	}
 }
 
-// pods replaces each host with one after another that live for 10 to 50 minutes.
+// pods replaces each host with a series of pods, which live for 10 to 50 minutes each.
 func pods(w *world) {
 	steady := w.hosts
 	w.hosts = nil

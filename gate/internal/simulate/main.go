@@ -1,5 +1,6 @@
-// Command simulate plays seeded traffic, whose truth it knows, through the real scanner, statistics
-// and gate core, and scores them beside a watermark and the batch SQL. See docs/simulation.md.
+// Command simulate generates seeded traffic with known faults, and runs it through the real scanner,
+// statistics and gate core. It scores their verdicts against the truth, beside those of a plain watermark and
+// of the batch SQL. See docs/simulation.md.
 package main
 
 import (

@@ -15,7 +15,7 @@ import (
 // tick is how many seconds pass between fetches.
 const tick = 5
 
-// declaration is a rule's word that an hour is ready, with its verdict if it gives one.
+// declaration is a rule's announcement that an hour is ready, with its verdict if it gives one.
 type declaration struct {
 	at      int32
 	verdict event.Verdict

@@ -62,7 +62,8 @@ func (p *playback) batchSQL(hours *[judgedHours][]*record) (declared declaration
 	return declared
 }
 
-// percentLost leaves out a host that has restarted with no process id, as the query's users learnt to.
+// percentLost computes the batch SQL's percent_lost. As users of that query do, it leaves out a host that has
+// restarted with no process id.
 func (w *world) percentLost(records []*record, landed func(*record) bool) float64 {
 	groups := map[[2]int32][]uint64{}
 	for _, r := range records {

@@ -8,7 +8,8 @@ type fault func(*world)
 type scenario struct {
 	name   string
 	faults []fault
-	// excused is for what no rule can know, or lasts longer than max_wait. The targets do not apply.
+	// excused marks a scenario whose fault no rule can detect, or that lasts longer than max_wait. The targets
+	// do not apply to it.
 	excused bool
 	// fleet is for a kind of fleet or traffic, in place of the usual steady hosts. These have a total of their own.
 	fleet bool
@@ -22,8 +23,8 @@ var scenarios = []scenario{
 	{name: "loss across the edge", faults: []fault{bursts(600, acrossEdge)}},
 	{name: "a host's whole hour lost", faults: []fault{lostHours(0, 0)}},
 	{name: "duplicates", faults: []fault{duplicates}},
-	{name: "restarts, with ids", faults: []fault{ids(true), restarts, lostHeads}},
-	{name: "restarts, without ids", faults: []fault{ids(false), restarts, lostHeads}},
+	{name: "restarts, with ids", faults: []fault{ids(true), restarts, lostFirstNumbers}},
+	{name: "restarts, without ids", faults: []fault{ids(false), restarts, lostFirstNumbers}},
 	{name: "disorder", faults: []fault{disorder, slowRequests(600)}},
 	{name: "skewed clocks", faults: []fault{skew(480)}},
 	{name: "backlogs", faults: []fault{backlog}},
@@ -149,7 +150,7 @@ func bursts(longest float64, place func(w *world, end, length float64) period) f
 	}
 }
 
-// lostHours takes every third hour from one host, and some seconds more.
+// lostHours makes one host lose every third hour, and some seconds more.
 func lostHours(leastMore, mostMore float64) fault {
 	return func(w *world) {
 		for end := 7200.0; end < judgedHours*3600; end += 3 * 3600 {
@@ -167,8 +168,8 @@ func duplicates(w *world) {
 	})
 }
 
-// restarts come up to three in a row, half of them near the edge. They keep clear of a host's other
-// troubles, which would take the end of a run with them: that is a scenario of its own.
+// restarts makes hosts restart up to three times in a row, half of them near an hour's boundary. They avoid
+// the times at which a host loses or delays records, since losing the end of a run is a scenario of its own.
 func restarts(w *world) {
 	w.hourly(func(h *host, end float64) {
 		at := end - w.between(0, 3000)
@@ -185,8 +186,9 @@ func restarts(w *world) {
 	})
 }
 
-// lostHeads takes the first records of some runs that last, after one that lasted too.
-func lostHeads(w *world) {
+// lostFirstNumbers loses the first records after some restarts. It picks only long runs that follow a long
+// run.
+func lostFirstNumbers(w *world) {
 	for _, h := range w.hosts {
 		for i, down := range h.restarts {
 			alone := (i == 0 || down.from-h.restarts[i-1].to > 900) && (i+1 == len(h.restarts) || h.restarts[i+1].from-down.to > 900)

@@ -76,7 +76,7 @@ func newWorld(seed uint64) *world {
 
 func (w *world) between(least, most float64) float64 { return least + (most-least)*w.Float64() }
 
-// spread draws small values as often, by ratio, as large ones.
+// spread draws from a log-uniform distribution, so each order of magnitude is equally likely.
 func (w *world) spread(least, most float64) float64 { return least * math.Pow(most/least, w.Float64()) }
 
 func (w *world) rate() (sum float64) {

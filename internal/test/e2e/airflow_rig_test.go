@@ -143,7 +143,7 @@ func (a *airflow) taskLogs(dag string) (all []byte) {
 	return all
 }
 
-// dispatch spares the wait for the next minute.
+// dispatch triggers the work now, to save waiting for the next minute's scheduled run.
 func (a *airflow) dispatch() {
 	a.Helper()
 	a.call(http.MethodPost, "/api/v2/dags/hourgate_dispatch/dagRuns", `{"logical_date": null}`, new(airflowRun))

@@ -9,7 +9,8 @@ import (
 	"github.com/hourgate/hourgate/event"
 )
 
-// impatient passes over a partition well before a pause in a trickle could make it quiet.
+// impatient makes the gate stop waiting for a partition well before a pause between its records could make it
+// count as quiet.
 const impatient = "{idle_after: 10s, revise_after: 1s, max_wait: 2s}"
 
 // startWithPartitionZeroAhead sends partition 0 three hosts' records until h0+2, and keeps it busy.

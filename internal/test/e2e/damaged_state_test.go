@@ -169,8 +169,8 @@ func TestAStrayMessageWithAnotherVersionStopsNothing(t *testing.T) {
 	r.overviewSays(r.names.CommitsTopic())
 }
 
-// A link to nowhere in the place of the hour's folder lists as empty, and cannot be written to. So
-// the gate stores its decision to publish the hour, and then fails to move the segment.
+// A dangling link in place of the hour's folder lists as empty, and cannot be written to. So the gate stores
+// its decision to publish the hour, and then fails to move the segment.
 func TestASegmentDeletedWhileItIsPublishedFailsItsHourAlone(t *testing.T) {
 	r := newRig(t, 2)
 	folder := filepath.Join(r.root, r.names.Raw(h0))

@@ -67,7 +67,7 @@ func TestRealSecureHDFSThroughFaults(t *testing.T) {
 	equal(t, "events", len(r.events(hours*hourEvents)), hours*hourEvents)
 }
 
-// siege sends a daemon one hour after another.
+// siege sends a daemon one hour after another, so that each fault meets an hour of its own.
 type siege struct {
 	*rig
 	daemon *instance

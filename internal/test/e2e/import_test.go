@@ -34,7 +34,8 @@ func TestMessagesThatAreNotJSON(t *testing.T) {
 		quarantined = append(quarantined, string(q.Value))
 	}
 	equal(t, "quarantine", strings.Join(slices.Sorted(slices.Values(quarantined)), "|"), strings.Join(slices.Sorted(slices.Values(bad)), "|"))
-	// The message of partition 1 lands by partition 0's time when it was read: this hour or the next.
+	// The message of partition 1 is filed by the time that partition 0 had when it was read, so in this hour
+	// or the next.
 	if n := m.Stats.CountMalformed; n < 4 || n > 5 {
 		t.Errorf("%d malformed", n)
 	}

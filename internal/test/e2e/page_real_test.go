@@ -64,7 +64,8 @@ func TestRealStatusPage(t *testing.T) {
 	b.is(`['#hosts', '#gaps'].every((id) => text(id).includes('.edge.example'))`, "true")
 	b.photograph("hour")
 
-	// Late records revise the hour under the reader's eyes. Their host has a name that would run as markup.
+	// Late records revise the hour while the page is open. Their host's name is HTML, which the page must show
+	// as text.
 	const name = `<img src=x onerror=window.ran=1>`
 	b.value(`(one('#hosts .scroll').focus(), scrollTo(0, 300))`)
 	sendLate(t, broker, strings.TrimPrefix(bad, "#text/"), name)

@@ -12,7 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// writeIn makes a file that may also be run.
+// writeIn writes an executable file.
 func writeIn(t *testing.T, dir, name, text string) string {
 	t.Helper()
 	file := filepath.Join(dir, name)
