@@ -35,7 +35,7 @@ type LoadState string
 const (
 	LoadRunning   LoadState = "running"
 	LoadSucceeded LoadState = "succeeded"
-	// LoadFailed, as the state of a receipt, means that no retries are left. Until then the receipt is
+	// LoadFailed as the state of a receipt means that no retries are left. Until then the receipt is
 	// LoadRetrying.
 	LoadFailed   LoadState = "failed"
 	LoadRetrying LoadState = "retrying"
