@@ -47,11 +47,12 @@ func Last[E Entry](j *Journal) (last *E, err error) {
 	var highest int64
 	for _, name := range j.Copies {
 		entry, err := store.Load[E](j.Store, name)
-		if errors.Is(err, store.ErrDamaged) {
+		switch {
+		case errors.Is(err, store.ErrDamaged):
 			j.Log.Warn("a journal file is damaged, and will be written again", "file", j.Store.URL(name))
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if entry != nil {
+		case entry != nil:
 			if number, _, _ := (*entry).Batch(); number > highest {
 				last, highest = entry, number
 			}
