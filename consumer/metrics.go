@@ -1,8 +1,6 @@
 package consumer
 
 import (
-	"sync"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -14,9 +12,7 @@ type metrics struct {
 	records, quarantined, bytes, commits, breaks prometheus.Counter
 	// lastBreak is for alerts: a break is often found at the start, before Prometheus has seen the counter at zero.
 	lastBreak prometheus.Gauge
-
-	mutex sync.Mutex
-	lags  map[wire.Partition]int64 // Only of partitions that this instance owns, so that sums are right.
+	lag       prometheus.Gauge // The sum of what the workers have added.
 }
 
 func newMetrics(registry prometheus.Registerer) *metrics {
@@ -24,7 +20,7 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 	counter := func(name, help string) prometheus.Counter {
 		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 	}
-	m := &metrics{
+	return &metrics{
 		records:     counter("hourgate_records_total", "Records that this instance has committed to segments."),
 		quarantined: role.QuarantineCounter(registry),
 		bytes:       counter("hourgate_segment_bytes_total", "Compressed bytes that this instance has committed."),
@@ -33,12 +29,8 @@ func newMetrics(registry prometheus.Registerer) *metrics {
 		lastBreak: with.NewGauge(prometheus.GaugeOpts{
 			Name: "hourgate_last_offset_break_timestamp_seconds", Help: "When this instance last found an offset break; 0 if it has found none.",
 		}),
-		lags: map[wire.Partition]int64{},
+		lag: with.NewGauge(prometheus.GaugeOpts{Name: "hourgate_consumer_lag_records", Help: "Offsets not yet read in the partitions that this instance owns."}),
 	}
-	with.NewGaugeFunc(prometheus.GaugeOpts{
-		Name: "hourgate_consumer_lag_records", Help: "Offsets not yet read in the partitions that this instance owns.",
-	}, m.lag)
-	return m
 }
 
 func (m *metrics) committed(c *wire.Commit) {
@@ -55,25 +47,4 @@ func (m *metrics) committed(c *wire.Commit) {
 			m.quarantined.Add(float64(s.File.Records))
 		}
 	}
-}
-
-func (m *metrics) setLag(p wire.Partition, lag int64) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.lags[p] = max(lag, 0)
-}
-
-func (m *metrics) forget(p wire.Partition) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	delete(m.lags, p)
-}
-
-func (m *metrics) lag() (total float64) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for _, lag := range m.lags {
-		total += float64(lag)
-	}
-	return total
 }

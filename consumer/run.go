@@ -26,7 +26,12 @@ type source struct {
 func Run(ctx context.Context, env *role.Env) error {
 	s := &source{Env: env, codec: segment.NewCodec(env.Source.Compression), metrics: newMetrics(env.Metrics)}
 	return env.Share(ctx, role.Consumer, env.Source.Topics, func(ctx context.Context, p wire.Partition) {
-		defer s.metrics.forget(p)
-		env.Keep(ctx, role.Consumer, p.Label(), func(ctx context.Context, task *role.Task) error { return s.work(ctx, p, task) })
+		var shown int64 // It outlasts a worker that fails.
+		showLag := func(lag int64) {
+			s.metrics.lag.Add(float64(lag - shown))
+			shown = lag
+		}
+		defer showLag(0)
+		env.Keep(ctx, role.Consumer, p.Label(), func(ctx context.Context, task *role.Task) error { return s.work(ctx, p, task, showLag) })
 	})
 }

@@ -43,12 +43,12 @@ type worker struct {
 }
 
 // work returns nil after its last commit: when ctx ends or, in a replay, the log does.
-func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) error {
+func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task, showLag func(int64)) error {
 	reader, err := s.Kafka.Read(ctx, p)
 	if errors.Is(err, kafka.ErrNoPartition) {
 		// The group goes on handing out a partition that has gone. It may come back, if the topic grows.
 		task.Working()
-		s.metrics.forget(p)
+		showLag(0)
 		select {
 		case <-ctx.Done():
 		case <-time.After(lookAgainAfter):
@@ -74,7 +74,8 @@ func (s *source) work(ctx context.Context, p wire.Partition, task *role.Task) er
 		return err
 	}
 	for ctx.Err() == nil && !task.Done(reader.AtEnd) {
-		if err := w.step(ctx, task); err != nil {
+		err := w.step(ctx, task)
+		if showLag(max(reader.End-reader.Next, 0)); err != nil {
 			return err
 		}
 	}
@@ -105,7 +106,6 @@ func (w *worker) step(ctx context.Context, task *role.Task) error {
 	if w.idleSince.IsZero() && w.reader.AtEnd() {
 		w.idleSince = now
 	}
-	w.metrics.setLag(w.partition, w.reader.End-w.reader.Next)
 
 	onlyMarkers := w.tally.Empty() && w.idle(now) >= w.Source.Readiness.IdleAfter
 	if w.tally.Due(w.size(), now) || onlyMarkers {

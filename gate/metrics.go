@@ -4,9 +4,9 @@ import (
 	"errors"
 	"maps"
 	"strconv"
-	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -16,39 +16,19 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-var (
-	owner     = describe("hourgate_gate_owner", "1 if this instance is the source's gate, 0 if it stands by.")
-	loaders   = describe("hourgate_configured_loaders", "Loaders that the configuration gives the source.")
-	nextDue   = describe("hourgate_next_hour_due_timestamp_seconds", "When the next hour should be ready at the latest: its end, plus grace and max_wait.")
-	badHours  = describe("hourgate_bad_verdicts", "Recent hours that are bad, and that no operator has rejected.")
-	lastReady = describe("hourgate_last_ready_hour_timestamp_seconds", "Start of the latest ready hour.")
-	lastGood  = describe("hourgate_last_good_hour_timestamp_seconds", "Start of the latest good hour.")
-	records   = describe("hourgate_last_hour_records", "Unique records of the latest ready hour.")
-	silent    = describe("hourgate_last_hour_silent_hosts", "Hosts that were silent in the latest ready hour.")
-	missing   = describe("hourgate_last_hour_missing_ratio", "Share of the latest ready hour's records that is missing.")
-	change    = describe("hourgate_last_hour_week_over_week_ratio", "Change of the latest ready hour against earlier weeks, as the drift check takes it; -0.6 is a fall of 60%.")
-)
-
-var (
-	importerOffset = describe("hourgate_importer_offset", "The first offset that the followed importer has not landed; -1 if it has committed none.", "topic", "partition")
-	importerLag    = describe("hourgate_importer_lag_records", "Offsets that the followed importer has yet to land.", "topic", "partition")
-)
-
-func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc(name, help, labels, nil)
-}
-
 // metrics has values only while this instance owns the source, so that none is doubled. All come
-// from the manifests, so that the next owner shows the same.
+// from the manifests, so that the next owner shows the same. Only the owner's goroutine changes them.
 type metrics struct {
-	env  *role.Env
-	span hour.Hour // How many hours count as recent.
+	env   *role.Env
+	span  hour.Hour // How many hours count as recent.
+	hours *recentHours
 
 	quarantined prometheus.Counter
-
-	mutex      sync.Mutex
-	hours      *recentHours // Nil unless this instance is the owner.
-	partitions []wire.PartitionStatus
+	owner       prometheus.Gauge
+	// These are vectors, most with no label, because only a vector can be without a value.
+	ofOwner                                                                           []*prometheus.GaugeVec
+	loaders, nextDue, badHours, lastReady, lastGood, records, silent, missing, change *prometheus.GaugeVec
+	importerOffset, importerLag                                                       *prometheus.GaugeVec
 }
 
 type recentHours struct {
@@ -59,7 +39,23 @@ type recentHours struct {
 
 func newMetrics(env *role.Env) *metrics {
 	m := &metrics{env: env, span: max(hour.Week, hour.In(env.Source.Readiness.ReopenWindow)) + 1, quarantined: role.QuarantineCounter(env.Metrics)}
-	env.Metrics.MustRegister(m)
+	with := promauto.With(env.Metrics)
+	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
+		m.ofOwner = append(m.ofOwner, with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels))
+		return m.ofOwner[len(m.ofOwner)-1]
+	}
+	m.owner = with.NewGauge(prometheus.GaugeOpts{Name: "hourgate_gate_owner", Help: "1 if this instance is the source's gate, 0 if it stands by."})
+	m.loaders = gauge("hourgate_configured_loaders", "Loaders that the configuration gives the source.")
+	m.nextDue = gauge("hourgate_next_hour_due_timestamp_seconds", "When the next hour should be ready at the latest: its end, plus grace and max_wait.")
+	m.badHours = gauge("hourgate_bad_verdicts", "Recent hours that are bad, and that no operator has rejected.")
+	m.lastReady = gauge("hourgate_last_ready_hour_timestamp_seconds", "Start of the latest ready hour.")
+	m.lastGood = gauge("hourgate_last_good_hour_timestamp_seconds", "Start of the latest good hour.")
+	m.records = gauge("hourgate_last_hour_records", "Unique records of the latest ready hour.")
+	m.silent = gauge("hourgate_last_hour_silent_hosts", "Hosts that were silent in the latest ready hour.")
+	m.missing = gauge("hourgate_last_hour_missing_ratio", "Share of the latest ready hour's records that is missing.")
+	m.change = gauge("hourgate_last_hour_week_over_week_ratio", "Change of the latest ready hour against earlier weeks, as the drift check takes it; -0.6 is a fall of 60%.")
+	m.importerOffset = gauge("hourgate_importer_offset", "The first offset that the followed importer has not landed; -1 if it has committed none.", "topic", "partition")
+	m.importerLag = gauge("hourgate_importer_lag_records", "Offsets that the followed importer has yet to land.", "topic", "partition")
 	return m
 }
 
@@ -76,33 +72,37 @@ func (m *metrics) own(c catalog.Catalog) error {
 			m.env.Log.Warn("hour left out of the metrics", "hour", e.Hour, "error", err)
 		}
 	}
-	hours.keep(m.span)
-	m.show(hours)
+	m.hours = hours
+	m.show()
+	m.owner.Set(1)
 	return nil
 }
 
-func (m *metrics) disown() { m.show(nil) }
-
-func (m *metrics) show(hours *recentHours) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.hours, m.partitions = hours, nil
+func (m *metrics) disown() {
+	m.hours = nil
+	m.owner.Set(0)
+	for _, g := range m.ofOwner {
+		g.Reset()
+	}
 }
 
 func (m *metrics) Quarantined(records int64) { m.quarantined.Add(float64(records)) }
 
 func (m *metrics) Status(status *wire.Status) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.partitions = status.Partitions
+	m.importerOffset.Reset()
+	m.importerLag.Reset()
+	for _, p := range status.Partitions {
+		if number := strconv.Itoa(int(p.Number)); p.Importer != nil {
+			m.importerOffset.WithLabelValues(p.Topic, number).Set(float64(p.Importer.Offset))
+			m.importerLag.WithLabelValues(p.Topic, number).Set(float64(p.Importer.Lag))
+		}
+	}
 }
 
 func (m *metrics) Published(manifest *wire.Manifest) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
 	if m.hours != nil {
 		m.hours.add(manifest)
-		m.hours.keep(m.span)
+		m.show()
 	}
 }
 
@@ -132,59 +132,36 @@ func (r *recentHours) add(m *wire.Manifest) {
 	}
 }
 
-func (r *recentHours) keep(span hour.Hour) {
-	maps.DeleteFunc(r.good, func(h hour.Hour, _ bool) bool { return h <= r.latest.Hour-span })
-}
-
-func (*metrics) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{owner, loaders, nextDue, badHours, lastReady, lastGood, records, silent, missing, change, importerOffset, importerLag} {
-		out <- desc
-	}
-}
-
-func (m *metrics) Collect(out chan<- prometheus.Metric) {
-	for desc, value := range m.values() {
-		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value)
-	}
-	m.mutex.Lock()
-	partitions := m.partitions
-	m.mutex.Unlock()
-	for _, p := range partitions {
-		if number := strconv.Itoa(int(p.Number)); p.Importer != nil {
-			out <- prometheus.MustNewConstMetric(importerOffset, prometheus.GaugeValue, float64(p.Importer.Offset), p.Topic, number)
-			out <- prometheus.MustNewConstMetric(importerLag, prometheus.GaugeValue, float64(p.Importer.Lag), p.Topic, number)
-		}
-	}
-}
-
-func (m *metrics) values() map[*prometheus.Desc]float64 {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if m.hours == nil {
-		return map[*prometheus.Desc]float64{owner: 0}
-	}
-	values := map[*prometheus.Desc]float64{owner: 1, badHours: 0, loaders: float64(len(m.env.Config.LoadersOf(m.env.Source.Name)))}
+func (m *metrics) show() {
+	maps.DeleteFunc(m.hours.good, func(h hour.Hour, _ bool) bool { return h <= m.hours.latest.Hour-m.span })
+	values := map[*prometheus.GaugeVec]float64{m.badHours: 0, m.loaders: float64(len(m.env.Config.LoadersOf(m.env.Source.Name)))}
 	for h, good := range m.hours.good {
 		if good {
-			values[lastGood] = max(values[lastGood], float64(h.Start()))
+			values[m.lastGood] = max(values[m.lastGood], float64(h.Start()))
 		} else {
-			values[badHours]++
+			values[m.badHours]++
 		}
 	}
 	next := hour.Of(m.env.Origin.Created)
 	if latest := m.hours.latest; latest != nil {
 		next = latest.Hour + 1
-		values[lastReady] = float64(latest.Hour.Start())
-		values[records] = float64(latest.Stats.CountUnique)
-		values[silent] = float64(latest.Findings.SilentCount)
-		values[missing] = latest.Stats.PercentMissing / 100
+		values[m.lastReady] = float64(latest.Hour.Start())
+		values[m.records] = float64(latest.Stats.CountUnique)
+		values[m.silent] = float64(latest.Findings.SilentCount)
+		values[m.missing] = latest.Stats.PercentMissing / 100
 		if percent := drift(latest); percent != nil {
-			values[change] = *percent / 100
+			values[m.change] = *percent / 100
 		}
 	}
 	readiness := m.env.Source.Readiness
-	values[nextDue] = float64(next.End()) + (readiness.Grace + readiness.MaxWait).Seconds()
-	return values
+	values[m.nextDue] = float64(next.End()) + (readiness.Grace + readiness.MaxWait).Seconds()
+	for _, g := range m.ofOwner {
+		if value, has := values[g]; has {
+			g.WithLabelValues().Set(value)
+		} else {
+			g.Delete(nil) // This leaves the series with labels alone.
+		}
+	}
 }
 
 // drift is the check's figure unless the check is off, so that neither last week's outage nor a

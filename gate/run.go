@@ -60,7 +60,7 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 		case err != nil:
 			return err
 		}
-		if task.Show(d.Blocked()); task.Done(d.Finished) {
+		if task.Show(d.Machine().Blocked()); task.Done(d.Machine().Finished) {
 			return nil
 		}
 	}

@@ -19,10 +19,7 @@ func Run(ctx context.Context, env *role.Env) error {
 	if len(env.Config.LoadersOf(env.Source.Name)) == 0 {
 		return nil
 	}
-	loaders, err := loader.New(env, launcher.Run)
-	if err != nil {
-		return err
-	}
+	loaders := loader.New(env, launcher.Run)
 	// The commits topic has one partition, so the source's loaders have one owner.
 	return env.Share(ctx, role.Sinks, []string{env.Names.CommitsTopic()}, func(ctx context.Context, _ wire.Partition) { loaders.Run(ctx) })
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -18,20 +18,14 @@ var ErrCompacted = errors.New("so the brokers delete records that share a key: s
 var ErrSettingsHidden = errors.New("the ACLs do not allow DescribeConfigs on it")
 
 // Topics returns the names of all the topics that the ACLs let us see.
-func (c *Cluster) Topics(ctx context.Context) (names []string, err error) {
+func (c *Cluster) Topics(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	response, err := kmsg.NewPtrMetadataRequest().RequestWith(ctx, c.client)
+	topics, err := kadm.NewClient(c.client).ListTopicsWithInternal(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the topics: %w", err)
 	}
-	for _, t := range response.Topics {
-		if t.Topic != nil {
-			names = append(names, *t.Topic)
-		}
-	}
-	slices.Sort(names)
-	return names, nil
+	return topics.Names(), nil
 }
 
 // RefuseCompacted returns ErrCompacted if a topic's cleanup.policy includes compact.

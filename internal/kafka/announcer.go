@@ -83,14 +83,6 @@ func (a *Announcer) Announced(ctx context.Context, number int64, events []event.
 	return false, err
 }
 
-// Resume announces a batch that an earlier owner stored, unless it got through.
-func (a *Announcer) Resume(ctx context.Context, number, offset int64, events []event.Event) error {
-	if done, err := a.Announced(ctx, number, events); done || err != nil {
-		return err
-	}
-	return a.Announce(ctx, number, offset, events)
-}
-
 // Last is the number of the last batch announced, or -1 if the group offset does not say.
 func (a *Announcer) Last() int64 { return a.announced }
 

@@ -75,7 +75,9 @@ func announcedOnce(t *testing.T, c *Cluster, names layout.Source) {
 	resume := func(number int64, id string, want int) {
 		a := must(c.NewAnnouncer(ctx, names, "gate"))(t)
 		defer a.Close()
-		check(t, a.Resume(ctx, number, 0, []event.Event{{ID: id}}))
+		if events := []event.Event{{ID: id}}; !must(a.Announced(ctx, number, events))(t) {
+			check(t, a.Announce(ctx, number, 0, events))
+		}
 		if got := values(t, c, names); len(got) != want {
 			t.Fatalf("after batch %d there are %d events, want %d", number, len(got), want)
 		}

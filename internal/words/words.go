@@ -3,6 +3,7 @@ package words
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,4 +59,12 @@ func Hosts(hosts []wire.HostCount) string {
 		parts[i] = Number(h.Count) + " from " + Host(h.Host)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Some joins the first few of a total number of items, and counts the rest.
+func Some(first []string, total int, separator string) string {
+	if more := total - len(first); more > 0 {
+		first = append(slices.Clip(first), "and "+Number(int64(more))+" more")
+	}
+	return strings.Join(first, separator)
 }

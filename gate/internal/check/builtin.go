@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -201,16 +200,13 @@ func silentHosts(m *wire.Manifest) (float64, string) {
 	for _, name := range m.SilentHosts[:min(len(m.SilentHosts), few)] {
 		names = append(names, words.Host(name))
 	}
-	if more := found.SilentCount - len(names); more > 0 {
-		names = append(names, fmt.Sprintf("and %s more", words.Number(int64(more))))
-	}
 	hint := ""
 	if found.SilentCount >= manyHosts && found.NewHosts >= manyHosts {
 		hint = fmt.Sprintf("; %s are new, so if hosts come and go, as pods do, set hosts: ephemeral", words.Number(found.NewHosts))
 	}
 	const least = 1e-8 // Above 0, so that a silent host with an unknown share still counts.
 	return max(found.SilentPercent, least), fmt.Sprintf("%s silent, with %s of the usual traffic: %s%s",
-		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), strings.Join(names, ", "), hint)
+		words.Count(int64(found.SilentCount), "host"), words.Percent(found.SilentPercent), words.Some(names, found.SilentCount, ", "), hint)
 }
 
 func share(part, whole int64, noun string) (float64, string) {
@@ -223,11 +219,3 @@ func share(part, whole int64, noun string) (float64, string) {
 
 // few is how many items a message names.
 const few = 5
-
-// someOf joins the first few items, and counts the rest.
-func someOf(items []string, separator string) string {
-	if len(items) > few {
-		items = append(items[:few:few], fmt.Sprintf("and %s more", words.Number(int64(len(items)-few))))
-	}
-	return strings.Join(items, separator)
-}

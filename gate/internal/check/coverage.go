@@ -29,9 +29,9 @@ func Coverage(source *config.Source, m *wire.Manifest) event.Check {
 	}
 	switch {
 	case len(causes) > 0:
-		return event.Check{Name: "coverage", Status: event.Fail, Value: float64(len(causes)), Message: someOf(causes, "; ")}
+		return event.Check{Name: "coverage", Status: event.Fail, Value: float64(len(causes)), Message: words.Some(causes[:min(len(causes), few)], len(causes), "; ")}
 	case len(doubts) > 0:
-		return event.Check{Name: "coverage", Status: event.Warn, Message: someOf(doubts, "; ")}
+		return event.Check{Name: "coverage", Status: event.Warn, Message: words.Some(doubts[:min(len(doubts), few)], len(doubts), "; ")}
 	}
 	return event.Check{Name: "coverage", Status: event.Pass, Message: "every offset of the hour was read"}
 }

@@ -118,14 +118,8 @@ func (d *Driver) Turn(ctx context.Context) error {
 	return err
 }
 
-// Status says what the gate is waiting for.
-func (d *Driver) Status() *wire.Status { return d.machine.Status(d.Now()) }
-
-// Blocked returns what only an operator can put right, if anything.
-func (d *Driver) Blocked() error { return d.machine.Blocked() }
-
-// Finished reports whether every message that the topics hold has been judged.
-func (d *Driver) Finished() bool { return d.machine.Finished() }
+// Machine is for asking what the gate waits for. Only the Driver steps it.
+func (d *Driver) Machine() *machine.Machine { return d.machine }
 
 // read takes messages for one tick, or until memory has no room for more.
 func (d *Driver) read(ctx context.Context) error {

@@ -188,10 +188,6 @@ func (s *State) isFinal(h hour.Hour) bool {
 // NeedsSets reports whether an hour's statistics may still be needed, for itself or for the hour after it.
 func (s *State) NeedsSets(h hour.Hour) bool { return !s.isFinal(h + 1) }
 
-func union(lists ...[]string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
-}
-
 func lowerMedian(seconds []int64) int64 {
 	if len(seconds) == 0 {
 		return 0

@@ -34,8 +34,10 @@ type Partitions struct {
 func (ps *Partitions) open(source *config.Source, origin *wire.Origin) {
 	ps.source, ps.origin, ps.listedUntil = source, origin, map[string]time.Time{}
 	for _, p := range ps.Active {
-		ps.Topics = union(ps.Topics, []string{p.Topic})
+		ps.Topics = append(ps.Topics, p.Topic)
 	}
+	slices.Sort(ps.Topics)
+	ps.Topics = slices.Compact(ps.Topics)
 }
 
 // get returns a partition, and adds it if it is new or has come back.

@@ -137,7 +137,7 @@ func (s *story) command(l line) {
 	}
 	s.Kafka.Send(&wire.Message{Command: c})
 	s.settle()
-	outcomes := s.Gate.Status().Outcomes
+	outcomes := s.Gate.Machine().Status(s.Now).Outcomes
 	switch at := slices.IndexFunc(outcomes, func(o wire.Outcome) bool { return o.ID == c.ID }); {
 	case at < 0:
 		s.say("queued")

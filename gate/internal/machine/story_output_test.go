@@ -52,7 +52,7 @@ func describe(e event.Event) string {
 }
 
 func (s *story) status(l line) {
-	status := s.Gate.Status()
+	status := s.Gate.Machine().Status(s.Now)
 	if l.rest == "partitions" {
 		for _, p := range status.Partitions {
 			s.say("%s: time %s, %d unread, %d uncommitted, quiet %t", p.Label(), short(p.Time.Format("2006-01-02T15:04:05")), p.End-p.Read, p.Read-p.Committed, p.Quiet)

@@ -79,10 +79,7 @@ func (f finding) result(name string) event.Check {
 	for _, item := range f.first {
 		quoted = append(quoted, cmp.Or(oneLine(item, maxQuoted), "(blank)"))
 	}
-	if more := f.count - len(quoted); more > 0 {
-		quoted = append(quoted, "and "+words.Number(int64(more))+" more")
-	}
-	message := words.Count(int64(f.count), f.noun) + ": " + strings.Join(quoted, "; ")
+	message := words.Count(int64(f.count), f.noun) + ": " + words.Some(quoted, f.count, "; ")
 	return event.Check{Name: name, Status: event.Fail, Value: float64(f.count), Message: oneLine(message, maxMessage)}
 }
 

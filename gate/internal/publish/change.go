@@ -17,10 +17,8 @@ import (
 type Change struct {
 	Sets       map[hour.Hour]*hoursets.Hour `json:"books,omitempty"`
 	Quarantine []Move                       `json:"quarantine,omitempty"`
-	// TooLate counts the records of those files that came too late to land.
-	TooLate int64         `json:"too_late,omitempty"`
-	Publish *Publication  `json:"publish,omitempty"`
-	Events  []event.Event `json:"events,omitempty"`
+	Publish    *Publication                 `json:"publish,omitempty"`
+	Events     []event.Event                `json:"events,omitempty"`
 }
 
 // Move takes a file out of staging.
@@ -41,7 +39,7 @@ type Publication struct {
 
 // Prepare decides where a plan's files go and which flags it has, and writes its events.
 func (p *Publisher) Prepare(plan *machine.Plan, sets map[hour.Hour]*hoursets.Hour) *Change {
-	c := &Change{Sets: sets, TooLate: plan.TooLate}
+	c := &Change{Sets: sets}
 	for _, f := range plan.Quarantine {
 		c.Quarantine = append(c.Quarantine, p.locate(&f, p.Names.Quarantine(f.QuarantinedIn)))
 	}

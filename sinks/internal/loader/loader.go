@@ -32,13 +32,9 @@ func (p pace) retryAfter(failures int) time.Duration {
 }
 
 // New registers the metrics.
-func New(env *role.Env, launch Launch) (*Loaders, error) {
-	m, err := newMetrics(env.Metrics)
-	if err != nil {
-		return nil, err
-	}
+func New(env *role.Env, launch Launch) *Loaders {
 	first, longest := env.Policy.LoadRetries()
-	return &Loaders{env: env, launch: launch, metrics: m, pace: pace{firstRetry: first, longestRetry: longest, scan: 10 * time.Minute}}, nil
+	return &Loaders{env: env, launch: launch, metrics: newMetrics(env.Metrics), pace: pace{firstRetry: first, longestRetry: longest, scan: 10 * time.Minute}}
 }
 
 // Run loads hours as they come, until ctx ends, and then kills the jobs. In a replay it returns when nothing is

@@ -134,7 +134,7 @@ func TestBackoffSurvivesARestart(t *testing.T) {
 
 	env := w.Env
 	env.Metrics = prometheus.NewRegistry()
-	live := must(New(&env, nil)).pace
+	live := New(&env, nil).pace
 	for failures, want := range map[int]time.Duration{1: 30 * time.Second, 3: 2 * time.Minute, 1000: 30 * time.Minute} {
 		if got := live.retryAfter(failures); got != want {
 			t.Errorf("after %d failures: %s, want %s", failures, got, want)

@@ -1,11 +1,11 @@
 package loader
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -17,21 +17,22 @@ type metrics struct {
 	running, waiting, failed, lastLoaded *prometheus.GaugeVec
 }
 
-func newMetrics(registry prometheus.Registerer) (*metrics, error) {
+func newMetrics(registry prometheus.Registerer) *metrics {
+	with := promauto.With(registry)
 	gauge := func(name, help string) *prometheus.GaugeVec {
-		return prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"loader"})
+		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, []string{"loader"})
 	}
-	m := &metrics{
-		attempts: prometheus.NewCounterVec(prometheus.CounterOpts{
+	return &metrics{
+		attempts: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "hourgate_load_attempts_total", Help: "Attempts that have ended: succeeded, failed, skipped or interrupted.",
 		}, []string{"loader", "outcome"}),
-		counts: prometheus.NewCounterVec(prometheus.CounterOpts{
+		counts: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "hourgate_load_counts_total", Help: "The sums of what successful attempts counted, such as rows and duplicates.",
 		}, []string{"loader", "figure"}),
-		warnings: prometheus.NewCounterVec(prometheus.CounterOpts{
+		warnings: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "hourgate_load_warnings_total", Help: "Warnings of successful attempts, such as a column that is NULL in every row.",
 		}, []string{"loader"}),
-		duration: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		duration: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "hourgate_load_duration_seconds", Help: "How long successful attempts took.",
 			Buckets: []float64{1, 5, 15, 60, 300, 900, 1800, 3600, 7200, 14400},
 		}, []string{"loader"}),
@@ -40,12 +41,6 @@ func newMetrics(registry prometheus.Registerer) (*metrics, error) {
 		failed:     gauge("hourgate_loads_failed", "Hours of the reopen window whose retries are used up."),
 		lastLoaded: gauge("hourgate_last_loaded_hour_timestamp_seconds", "The start of the newest hour whose present files are loaded."),
 	}
-	for _, c := range []prometheus.Collector{m.attempts, m.counts, m.warnings, m.duration, m.running, m.waiting, m.failed, m.lastLoaded} {
-		if err := registry.Register(c); err != nil {
-			return nil, fmt.Errorf("register the loaders' metrics: %w", err)
-		}
-	}
-	return m, nil
 }
 
 func (m *metrics) show(l *schedule) {

@@ -89,7 +89,7 @@ func (w *world) tell(h hour.Hour, revision, files int, verdict event.Verdict) {
 func (w *world) instance(launch Launch) *Loaders {
 	env := w.Env
 	env.Metrics = prometheus.NewRegistry()
-	l := must(New(&env, launch))
+	l := New(&env, launch)
 	l.pace = pace{firstRetry: time.Millisecond, longestRetry: time.Millisecond, scan: time.Hour}
 	return l
 }
