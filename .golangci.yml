@@ -46,6 +46,10 @@ linters:
       - path: (^|/)internal/
         linters: [revive]
         text: "^exported: exported .* should have comment"
+      # The machine's state embeds its parts to be stored as one object. The code names the part that it uses.
+      - path: ^gate/internal/machine/
+        linters: [staticcheck]
+        text: "^QF1008"
 
 formatters:
   enable: [gofmt]

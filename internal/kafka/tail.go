@@ -12,7 +12,10 @@ import (
 )
 
 // Oldest and Newest stand for the start and the end of a topic, wherever those are when it is opened.
-var Oldest, Newest = wire.Position{Offset: -2}, wire.Position{Offset: -1}
+var (
+	Oldest = wire.Position{Offset: -2}
+	Newest = wire.Position{Offset: -1}
+)
 
 // Tail reads one of hourgate's own topics, each of which has one partition. One goroutine uses it.
 type Tail struct {

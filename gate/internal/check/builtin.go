@@ -29,11 +29,12 @@ func BuiltIn(source *config.Source, m *wire.Manifest, past Baselines) []event.Ch
 		results = append(results, *limit)
 	}
 	noRecords, noNumbers := "", ""
-	if m.Stats.CountActual == 0 {
+	switch {
+	case m.Stats.CountActual == 0:
 		noRecords = "the hour has no records to measure"
-	} else if m.Findings.Unnumbered {
+	case m.Findings.Unnumbered:
 		noNumbers = "not measured: the records are not numbered (fields.sequence is null)"
-	} else if m.Stats.CountNullSequence == m.Stats.CountActual {
+	case m.Stats.CountNullSequence == m.Stats.CountActual:
 		noNumbers = "no record has a number"
 	}
 	for _, c := range []struct {

@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/hoursets"
@@ -42,7 +43,7 @@ func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	if err != nil {
 		return err
 	}
-	d.plans++
+	d.plans, d.status.UpdatedAt = d.plans+1, time.Time{} // The status is due at once.
 	c := &checkpoint{
 		Number: d.plans, Commits: d.commits.Position(), Change: d.publisher.Prepare(plan, sets),
 		State: state{State: d.machine.State, Deferred: d.measurer.Cache.Deferred, FlagRoles: d.publisher.FlagRoles},

@@ -34,7 +34,7 @@ type Driver struct {
 	plans   int64 // The number of the last one decided.
 	busy    bool  // The last turn left plans that are due.
 	sweptAt time.Time
-	status  statusFile
+	status  wire.Status // As last written.
 }
 
 // Open fences the earlier owners, and finishes the last plan that they decided.

@@ -8,28 +8,22 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// statusFile is the status as last written.
-type statusFile struct {
-	wire.Status
-	plans int64
-}
-
 // writeStatus rewrites the status soon after what it waits for changes, and otherwise now and then,
 // since each write is several calls to the namenode.
 func (d *Driver) writeStatus(now time.Time) error {
 	age := now.Sub(d.status.UpdatedAt)
-	if age < d.StatusEvery && d.status.plans == d.plans {
+	if age < d.StatusEvery {
 		return nil
 	}
 	status := d.machine.Status(now)
 	d.Observer.Status(status)
-	last := d.status.Status
+	last := d.status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
 		reflect.DeepEqual(status.Problems, last.Problems) && reflect.DeepEqual(status.Notices, last.Notices)
-	if same && age < wire.StatusHeartbeat/2 && d.status.plans == d.plans {
+	if same && age < wire.StatusHeartbeat/2 {
 		return nil
 	}
-	d.status = statusFile{Status: *status, plans: d.plans}
+	d.status = *status
 	return d.journal.Fence.Write(d.Names.Status(), wire.Marshal(status))
 }
 
@@ -39,7 +33,7 @@ func (d *Driver) showFailure(ctx context.Context, cause error) {
 	if ctx.Err() != nil {
 		return
 	}
-	status := d.status.Status
+	status := d.status
 	if stored, _ := d.Catalog.Status(); stored != nil {
 		status = *stored
 	}

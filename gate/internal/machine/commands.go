@@ -23,7 +23,8 @@ func (m *Machine) obeyNext(now time.Time) Action {
 		return nil
 	}
 	c := m.Operator.Commands[at]
-	outcome, plan := wire.Outcome{ID: c.ID, Rerun: c.Rerun}, (*Plan)(nil)
+	outcome := wire.Outcome{ID: c.ID, Rerun: c.Rerun}
+	var plan *Plan
 	switch action := m.obey(c, now).(type) {
 	case nil:
 		plan = m.Save()

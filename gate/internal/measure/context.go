@@ -35,7 +35,7 @@ func (m *Measurer) gapsBeyond(h hour.Hour) (map[string][]wire.Gap, error) {
 	if !m.State.IsReady(h) {
 		return nil, nil
 	}
-	gaps, err := unlessDamaged(m.Catalog.Gaps(h))
+	gaps, err := unlessDamaged(m.Gaps(h))
 	if gaps == nil {
 		return nil, err
 	}
