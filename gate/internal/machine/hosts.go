@@ -24,8 +24,8 @@ func (hs *Hosts) open(source *config.Source) {
 	}
 }
 
-// meet notes who has records in an hour, and returns the hours whose gaps that could change.
-func (hs *Hosts) meet(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) {
+// record notes who has records in an hour, and returns the hours whose gaps that could change.
+func (hs *Hosts) record(h hour.Hour, sets *stats.Sets) (from, to hour.Hour) {
 	from, to = h-1, h+1
 	for name, latest := range sets.Hosts() {
 		o := hs.ByName[name]

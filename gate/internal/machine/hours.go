@@ -41,7 +41,7 @@ type Work struct {
 	// Vanished says in words which staged files were gone when the hour was measured.
 	Vanished []string `json:"vanished,omitempty"`
 	Followed followed `json:"followed,omitzero"`
-	// For a ready hour: when the first of those came, and when something else first happened that
+	// For a ready hour: when its first late file arrived, and when something else first happened that
 	// could change its verdict.
 	LateSince    time.Time `json:"late_since,omitzero"`
 	RecountSince time.Time `json:"suspect_since,omitzero"`

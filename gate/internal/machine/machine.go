@@ -103,8 +103,8 @@ func (m *Machine) Take(message *wire.Message, now time.Time) []Counts {
 }
 
 func (m *Machine) takeCommit(c *wire.Commit, now time.Time) (counts []Counts) {
-	p := m.Partitions.hear(c.Progress, now)
-	if !p.follows(c) {
+	p := m.Partitions.recordProgress(c.Progress, now)
+	if !p.continuesWith(c) {
 		return nil
 	}
 	for _, s := range c.Segments {
@@ -117,7 +117,7 @@ func (m *Machine) takeCommit(c *wire.Commit, now time.Time) (counts []Counts) {
 			s.File = m.quarantine(s.File, s.Hour)
 		}
 		if m.Hours.add(s, c.Time, now); s.Sets != nil {
-			from, to := m.Hosts.meet(s.Hour, s.Sets)
+			from, to := m.Hosts.record(s.Hour, s.Sets)
 			m.Hours.recountAround(s.Hour, from, to, c.Time, now)
 		}
 	}
@@ -145,14 +145,14 @@ func (m *Machine) firstHourAtRisk(p *partition) hour.Hour {
 }
 
 func (m *Machine) takeReport(r *wire.Report, now time.Time) (counts []Counts) {
-	p := m.Partitions.hear(r.Progress, now)
+	p := m.Partitions.recordProgress(r.Progress, now)
 	if !p.report(r) {
 		return nil
 	}
 	for _, h := range slices.Sorted(maps.Keys(r.Preview)) {
 		if !m.Hours.IsReady(h) {
 			counts = append(counts, Counts{Hour: h, Sets: r.Preview[h], Preview: true})
-			m.Hosts.meet(h, r.Preview[h])
+			m.Hosts.record(h, r.Preview[h])
 		}
 	}
 	m.Partitions.notePassing(r.Progress, &m.Hours)

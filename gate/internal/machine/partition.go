@@ -35,8 +35,8 @@ type partition struct {
 	end int64 // As the brokers last gave it.
 }
 
-// follows reports whether a commit goes on from the cursor. Taking another would skip or repeat offsets.
-func (p *partition) follows(c *wire.Commit) bool {
+// continuesWith reports whether a commit goes on from the cursor. Taking another would skip or repeat offsets.
+func (p *partition) continuesWith(c *wire.Commit) bool {
 	if p.NeedsResync = nil; c.From != p.Position {
 		p.NeedsResync, p.Report = &c.From, nil
 	}

@@ -78,8 +78,8 @@ func (ps *Partitions) Reached(unread int64, now time.Time) {
 	}
 }
 
-// hear takes a consumer's commit or report as a listing of its topic too, since the first release sends no other.
-func (ps *Partitions) hear(progress wire.Progress, now time.Time) *partition {
+// recordProgress takes a consumer's commit or report as a listing of its topic too, since the first release sends no other.
+func (ps *Partitions) recordProgress(progress wire.Progress, now time.Time) *partition {
 	ps.writtenAt = progress.At
 	ps.list(progress.Topic, 0, now)
 	p := ps.get(progress.Partition)

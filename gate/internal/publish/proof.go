@@ -14,9 +14,9 @@ import (
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// prove lists the hour's folder once its files are in place, also when the change is an earlier owner's. So
+// compareFolder lists the hour's folder once its files are in place, also when the change is an earlier owner's. So
 // no flag is raised beside other files than the manifest's.
-func (p *Publisher) prove(c *Change, decide func() error) error {
+func (p *Publisher) compareFolder(c *Change, decide func() error) error {
 	m := c.Publish.Manifest
 	sizes, err := store.Sizes(p.Store, p.Names.Raw(m.Hour))
 	if err != nil {

@@ -46,8 +46,8 @@ func (p *Publisher) Apply(c *Change, decide func() error) error {
 	}
 	pub := c.Publish
 	pub.Flags = cmp.Or(pub.Flags, &p.Source.Flags)
-	prove := func(*Publication) error { return p.prove(c, decide) }
-	steps := []func(*Publication) error{p.lowerFlags, p.moveSegments, prove, p.writeTables, p.writeManifest, p.raiseFlags}
+	compare := func(*Publication) error { return p.compareFolder(c, decide) }
+	steps := []func(*Publication) error{p.lowerFlags, p.moveSegments, compare, p.writeTables, p.writeManifest, p.raiseFlags}
 	if !pub.Manifest.PurgedAt.IsZero() {
 		steps = []func(*Publication) error{p.writeManifest, p.purge}
 	}

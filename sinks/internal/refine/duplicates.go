@@ -47,7 +47,7 @@ func (r *run) numbersAreUnique() bool {
 	s := &r.Manifest.Stats
 	failed := slices.ContainsFunc(r.Manifest.Checks, func(c event.Check) bool { return c.Status == event.Fail })
 	whole := s.Verdict == event.Good && !failed && s.CountActual == r.records && !hasForeignFiles(r.Manifest)
-	return whole && s.CountDuplicate == s.CountNullSequence // The classic figure counts a row with no number as a duplicate.
+	return whole && s.CountDuplicate == s.CountNullSequence // count_duplicate counts a row with no number as a duplicate.
 }
 
 func compareInMemory(suspects *suspects) duplicateTest {
