@@ -44,7 +44,7 @@ func sqlCommand(g *globals) *cobra.Command {
 		if q.Timeout, err = config.ParseDuration(*timeout); err != nil {
 			return fmt.Errorf("--timeout: %w", err)
 		}
-		s, err := openRootToRead(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, backend.WithLogin(cfg.Storage.Kerberos, cfg.Storage.S3))
 		if err != nil {
 			return err
 		}

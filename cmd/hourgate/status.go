@@ -44,7 +44,7 @@ func statusCommand(g *globals) *cobra.Command {
 			}
 			sources = []config.Source{*source}
 		}
-		s, err := openRootToRead(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
+		s, err := openRootToRead(cfg.Storage.Root, backend.WithLogin(cfg.Storage.Kerberos, cfg.Storage.S3))
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func (g *globals) target(name string, open func(string, ...backend.Option) (stor
 	if err != nil {
 		return nil, err
 	}
-	s, err := open(cfg.Storage.Root, backend.WithKerberos(cfg.Storage.Kerberos))
+	s, err := open(cfg.Storage.Root, backend.WithLogin(cfg.Storage.Kerberos, cfg.Storage.S3))
 	if err != nil {
 		return nil, err
 	}

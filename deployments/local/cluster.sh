@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Apache Kafka and HDFS on loopback, one process a node.
+# Runs Apache Kafka, HDFS and an S3 server on loopback, one process a node.
 set -euo pipefail
 # shellcheck source=deployments/local/common.sh
 source "$(dirname "$0")/common.sh"
@@ -7,6 +7,8 @@ source "$(dirname "$0")/common.sh"
 source "$here/kafka/node.sh"
 # shellcheck source=deployments/local/hdfs/node.sh
 source "$here/hdfs/node.sh"
+# shellcheck source=deployments/local/s3/node.sh
+source "$here/s3/node.sh"
 
 usage() {
   cat <<EOF
@@ -14,7 +16,7 @@ usage: cluster.sh [OPTIONS] COMMAND
 
   start [NODE...]   install what is missing, start the nodes (default: all), wait until they serve
   stop [NODE...]    stop the nodes (default: all); their data stays
-  status            list the nodes: kafka-N, namenode, datanode-N
+  status            list the nodes: kafka-N, namenode, datanode-N, s3
   env               print the addresses as shell variables
   topics ARG...     run Kafka's topic tool
   dfs ARG...        run Hadoop's file system shell; likewise dfsadmin and haadmin
@@ -24,6 +26,7 @@ usage: cluster.sh [OPTIONS] COMMAND
   --brokers N       0 to 9 (default: 1)
   --datanodes N     0 to 9 (default: 2); 0 means no HDFS
   --secure-hdfs     HDFS with Kerberos and two namenodes, of which haadmin makes one active
+  --s3              also an S3 server, with the bucket hourgate
 
 The first start records the options in DIR.
 EOF
@@ -49,6 +52,7 @@ all_nodes() {
   for ((i = 1; i <= brokers; i++)); do echo "kafka-$i"; done
   ((datanodes == 0)) || namenodes
   for ((i = 1; i <= datanodes; i++)); do echo "datanode-$i"; done
+  ! has_s3 || echo s3
 }
 
 bootstrap() {
@@ -80,9 +84,11 @@ launch() {
   echo $! >"$dir/$1/pid"
 }
 
-await_log() {
-  local node=$1 line=$2 deadline=$((SECONDS + start_seconds))
-  until grep -qF "$line" "$dir/$node/log"; do
+# await NODE COMMAND... waits until the command succeeds.
+await() {
+  local node=$1 deadline=$((SECONDS + start_seconds))
+  shift
+  until "$@"; do
     if ! kill -0 "$(<"$dir/$node/pid")" 2>/dev/null || ((SECONDS > deadline)); then
       grep -E 'ERROR|FATAL|Exception|Error' "$dir/$node/log" | tail -n 5 >&2 || true
       die "$node did not start; see $dir/$node/log"
@@ -91,10 +97,14 @@ await_log() {
   done
 }
 
+await_log() { await "$1" grep -qF "$2" "$dir/$1/log"; }
+accepts() { (: <"/dev/tcp/127.0.0.1/$1") 2>/dev/null; }
+
 start() {
   need java default-jre-headless
   ((brokers == 0)) || "$here/install.sh" kafka
   ((datanodes == 0)) || "$here/install.sh" hdfs
+  ! has_s3 || "$here/install.sh" versitygw
   echo "$shape" >"$dir/shape"
   ! secure_hdfs || prepare_secure_hdfs
   local node
@@ -104,6 +114,7 @@ start() {
       kafka-*) await_log "$node" 'Kafka Server started' ;;
       namenode*) await_log "$node" 'NameNode RPC up' ;;
       datanode-*) await_log "$node" 'Successfully sent block report' ;;
+      s3) await s3 accepts $((port + 5)) ;;
     esac
   done
 }
@@ -134,6 +145,11 @@ status() {
 print_env() {
   ((brokers == 0)) || echo "export HOURGATE_TEST_KAFKA=$(bootstrap)"
   ((datanodes == 0)) || echo "export HOURGATE_TEST_HDFS=$(hdfs_url)"
+  if has_s3; then
+    echo "export HOURGATE_TEST_S3=$(s3_url)"
+    s3_env
+    printf 'export HOURGATE_TEST_MINIO=%q HOURGATE_TEST_S3A=%q\n' "$cache/minio/bin/minio" "$(jars s3a)"
+  fi
   ! secure_hdfs || printf 'export HADOOP_CONF_DIR=%q KRB5_CONFIG=%q\n' "$dir/hadoop" "$dir/hadoop/krb5.conf"
   printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
@@ -143,7 +159,7 @@ print_env() {
   printf 'export HOURGATE_TEST_MAPREDUCE=%q\n' "$(jars mapreduce)"
 }
 
-dir=$cache/cluster port='' brokers='' datanodes=''
+dir=$cache/cluster port='' brokers='' datanodes='' extras=()
 while [[ ${1:-} == -* ]]; do
   case $1 in
     -h | --help) usage && exit ;;
@@ -152,6 +168,7 @@ while [[ ${1:-} == -* ]]; do
     --brokers) brokers=${2:?--brokers needs a number} ;;
     --datanodes) datanodes=${2:?--datanodes needs a number} ;;
     --secure-hdfs) want_secure_hdfs=1 && shift && continue ;;
+    --s3) extras+=("${1#--}") && shift && continue ;;
     *) die "unknown option '$1'; see --help" ;;
   esac
   shift 2
@@ -168,7 +185,7 @@ if [[ ! $port =~ ^[1-9][0-9]{3,4}$ ]] || ((port < 1024 || port > 65000)); then
   die "--port must be from 1024 to 65000, not '$port'"
 fi
 [[ $brokers$datanodes =~ ^[0-9]{2}$ ]] || die "--brokers and --datanodes must each be from 0 to 9"
-[[ $brokers$datanodes != 00 ]] || die "with no brokers and no datanodes there is nothing to run"
+[[ $brokers$datanodes != 00 || -f $dir/shape ]] || ((${#extras[@]})) || die "with no brokers and no datanodes there is nothing to run"
 if [[ -f $dir/shape && $shape != "${saved[*]}" ]]; then
   die "$dir was made with --port ${saved[0]} --brokers ${saved[1]} --datanodes ${saved[2]}; use another --dir"
 fi
@@ -176,7 +193,7 @@ if [[ $command == start && -n ${want_secure_hdfs:-} ]] && ! secure_hdfs; then
   [[ ! -f $dir/shape ]] || die "$dir was made without --secure-hdfs; use another --dir"
   mkdir -p "$dir/hadoop"
 fi
-[[ $command != start ]] || mkdir -p "$dir"
+[[ $command != start ]] || mkdir -p "$dir" "${extras[@]/#/$dir/}"
 [[ ! -d $dir ]] || dir=$(cd "$dir" && pwd -P)
 need ps procps
 

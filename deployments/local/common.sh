@@ -27,6 +27,8 @@ pom() {
 
 jars() { installed "$1" "$(pom "$1")"; }
 venv() { installed "$1" "$here/$1/requirements.txt"; }
+versitygw_version=v1.8.0
+versitygw() { echo "$cache/versitygw-$versitygw_version/versitygw"; }
 
 # unpack_packages FOLDER PACKAGE... unpacks Debian's packages, with whatever they need that this machine
 # lacks. Installing them would start system services on public ports, and write in /etc.

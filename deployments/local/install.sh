@@ -46,15 +46,27 @@ install_prometheus() {
   [[ -f $templates/default.tmpl ]] || "${as_root[@]}" install -D -m 644 -t "$templates" "$target$templates"/*.tmpl
 }
 
-(($#)) || set -- kafka connect hdfs mapreduce duckdb spark airflow kcat prometheus web chromium
+install_versitygw() {
+  [[ ! -x $(versitygw) ]] || return 0
+  echo "building $(versitygw)" >&2
+  (cd "$cache" && CGO_ENABLED=0 GOBIN=$(dirname "$(versitygw)") go install "github.com/versity/versitygw/cmd/versitygw@$versitygw_version")
+}
+
+install_minio() {
+  [[ ! -x $cache/minio/bin/minio ]] || return 0
+  command -v micromamba >/dev/null || die "MinIO comes from conda-forge, and micromamba is not installed; see https://mamba.readthedocs.io"
+  micromamba create --yes --quiet --prefix "$cache/minio" --channel conda-forge minio-server=2025.01.20 >&2
+}
+
+(($#)) || set -- kafka connect hdfs mapreduce versitygw minio s3a duckdb spark airflow kcat prometheus web chromium
 mkdir -p "$cache"
 for component; do
   case $component in
-    kafka | connect | hdfs | mapreduce | flink) install_jars "$component" ;;
+    kafka | connect | hdfs | mapreduce | flink | s3a) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
-    prometheus) install_prometheus ;;
+    prometheus | versitygw | minio) "install_$component" ;;
     web) unpack_packages "$cache/web" nginx prometheus-nginx-exporter haproxy rsyslog rsyslog-kafka libfaketime ;;
     kcat | chromium) install_package "$component" ;;
-    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, duckdb, spark, airflow, kcat, chromium, prometheus, web" ;;
+    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, versitygw, minio, s3a, duckdb, spark, airflow, kcat, chromium, prometheus, web" ;;
   esac
 done

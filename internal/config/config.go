@@ -30,9 +30,10 @@ type Kafka struct {
 
 // Storage is where hours land.
 type Storage struct {
-	// Root is a local path or an hdfs:// URL.
+	// Root is a local path or an hdfs:// or s3:// URL.
 	Root     string           `yaml:"root"`
 	Kerberos *StorageKerberos `yaml:"kerberos"`
+	S3       *S3              `yaml:"s3"`
 }
 
 // HTTP is the read-only server.

@@ -57,6 +57,7 @@ func (c *Config) validate() *problem {
 	v.require(c.Storage.Root != "", "storage.root", "is required")
 	v.writtenOut("storage.root", c.Storage.Root)
 	v.storageKerberos(c.Storage)
+	v.storageS3(c)
 	_, _, ok := splitAddress(c.HTTP.Listen)
 	v.require(ok, "http.listen", "must be HOST:PORT or :PORT, not %.80q", c.HTTP.Listen)
 

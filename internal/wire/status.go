@@ -12,6 +12,8 @@ type Status struct {
 	V1
 	Source    string    `json:"source"`
 	UpdatedAt time.Time `json:"updated_at"`
+	// PublishedAt changes after each manifest that is written, and when another gate takes over.
+	PublishedAt time.Time `json:"published_at,omitzero"`
 	// Time is the source's time; zero while a partition has yet to report.
 	Time       time.Time         `json:"time,omitzero"`
 	Partitions []PartitionStatus `json:"partitions"`

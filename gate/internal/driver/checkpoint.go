@@ -67,6 +67,7 @@ func (d *Driver) apply(c *checkpoint) error {
 		return err
 	}
 	m := c.Change.Publish.Manifest
+	d.published = d.Now().UTC()
 	if d.Observer.Published(m); !m.PurgedAt.IsZero() {
 		d.Log.Info("hour purged", "hour", m.Hour)
 	} else {

@@ -31,10 +31,11 @@ type Driver struct {
 	checking   map[hour.Hour]bool
 	checked    chan machine.Checked
 
-	plans   int64 // The number of the last one decided.
-	busy    bool  // The last turn left plans that are due.
-	sweptAt time.Time
-	status  wire.Status // As last written.
+	plans     int64     // The number of the last one decided.
+	busy      bool      // The last turn left plans that are due.
+	published time.Time // When the last manifest was written, or else when this term began.
+	sweptAt   time.Time
+	status    wire.Status // As last written.
 }
 
 // Open fences the earlier owners, and finishes the last plan that they decided.
@@ -44,7 +45,7 @@ func Open(ctx context.Context, o Options) (*Driver, error) {
 		return nil, err
 	}
 	o.CommitsTopic = o.Names.CommitsTopic()
-	d := &Driver{Options: o, checking: map[hour.Hour]bool{}, checked: make(chan machine.Checked, maxChecking)}
+	d := &Driver{Options: o, published: o.Now().UTC(), checking: map[hour.Hour]bool{}, checked: make(chan machine.Checked, maxChecking)}
 	d.journal = &journal.Journal{Store: o.Store, Fence: f, Copies: []string{o.Names.Checkpoint(), o.Names.CheckpointCopy()}, Log: o.Log}
 	d.publisher = &publish.Publisher{Settings: o.Settings, Catalog: o.Catalog, Fence: f, FlagRoles: map[string]string{}}
 	d.background, d.stop = context.WithCancel(ctx)
@@ -108,6 +109,9 @@ func (d *Driver) Turn(ctx context.Context) error {
 	err := d.read(ctx)
 	if err == nil {
 		err = d.step(ctx)
+	}
+	if err == nil {
+		err = d.publisher.MendFlags(d.machine.Next - 1)
 	}
 	if err == nil && d.StatusEvery > 0 {
 		err = d.writeStatus(d.Now())

@@ -16,6 +16,7 @@ func (d *Driver) writeStatus(now time.Time) error {
 		return nil
 	}
 	status := d.machine.Status(now)
+	status.PublishedAt = d.published
 	d.Observer.Status(status)
 	last := d.status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&
@@ -37,7 +38,7 @@ func (d *Driver) showFailure(ctx context.Context, cause error) {
 	if stored, _ := d.Catalog.Status(); stored != nil {
 		status = *stored
 	}
-	status.Source, status.UpdatedAt = d.Source.Name, d.Now().UTC()
+	status.Source, status.UpdatedAt, status.PublishedAt = d.Source.Name, d.Now().UTC(), d.Now().UTC() // It may have failed after a manifest.
 	status.Problems = []string{"the gate is failing: " + cause.Error()}
 	_ = d.journal.Fence.Write(d.Names.Status(), wire.Marshal(status))
 }

@@ -48,7 +48,7 @@ func (s storage) MkdirAll(dir string) error {
 
 func (s storage) Rename(from, to string) error {
 	return s.process.call("rename to", to, func() error {
-		err := s.Store.Rename(from, to)
+		err := store.Move(s.Store, from, to)
 		if err == nil {
 			s.process.oracle.renamed(s.process, from, to)
 		}

@@ -37,8 +37,9 @@ type Machine struct {
 	next         Plan                  // What the next plan has to do, besides a revision.
 	unsavedSince time.Time             // Zero while the last plan's state has every message.
 
-	expired  []hour.Hour // Ready hours that were past retention at listedAt.
-	listedAt time.Time
+	expired    []hour.Hour // Ready hours that were past retention at listedAt.
+	listedAt   time.Time
+	listedUpTo hour.Hour // The last hour that expired covers, or 0 if it must be listed again.
 }
 
 // State is all that must outlive a Machine. It is stored as one JSON object with each plan. Only the

@@ -9,11 +9,11 @@ import (
 // purgeNext purges the oldest hour that ended more than retention ago. Going in order lets one
 // hour stand for all that are purged.
 func (m *Machine) purgeNext(now time.Time) Action {
-	idleAfter := m.Source.Readiness.IdleAfter
+	idleAfter, last := m.Source.Readiness.IdleAfter, hour.Of(now.Add(-m.Source.Retention))-1
 	if ask := m.asked.expired; ask != nil && !m.listedAt.Equal(now) {
-		m.expired, m.listedAt = ask.Answer, now
-	} else if m.Source.Retention != 0 && len(m.expired) == 0 && now.Sub(m.listedAt) >= idleAfter {
-		m.asked.expired = &AskExpired{First: hour.Of(time.Time{}), Last: hour.Of(now.Add(-m.Source.Retention)) - 1}
+		m.expired, m.listedAt, m.listedUpTo = ask.Answer, now, ask.Last
+	} else if m.Source.Retention != 0 && len(m.expired) == 0 && m.listedUpTo != last && now.Sub(m.listedAt) >= idleAfter {
+		m.asked.expired = &AskExpired{First: hour.Of(time.Time{}), Last: last}
 		if m.Hours.Purged != nil {
 			m.asked.expired.First = *m.Hours.Purged + 1
 		}
@@ -30,7 +30,7 @@ func (m *Machine) purgeNext(now time.Time) Action {
 	}
 	// In a backlog that is older than retention, whoever is told of an hour should still find it.
 	if latest == nil || now.Sub(latest.CheckedAt) < idleAfter {
-		m.expired = nil
+		m.expired, m.listedUpTo = nil, 0
 		return nil
 	}
 	purged := latest.Copy(m.Source.Name, h)

@@ -94,7 +94,7 @@ func (m *Machine) isTimeFor(h hour.Hour, due, now time.Time) bool {
 func (m *Machine) revise(h hour.Hour, previous *wire.Manifest, measured *Measurement, cause wire.Cause, now time.Time) *Plan {
 	w, next, end := m.Hours.Unpublished(h), m.nextManifest(h, previous, cause, now), m.Policy.endOf(m, h)
 	delete(m.Hours.Work, h)
-	m.expired = nil // This hour may be new among them.
+	m.expired, m.listedUpTo = nil, 0 // This hour may be new among them.
 
 	was, found := next.Findings, &next.Findings
 	next.Stats, next.Findings, next.Path = measured.Totals, measured.Findings, measured.Path

@@ -12,6 +12,7 @@ import (
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/query"
 	"github.com/hourgate/hourgate/internal/wire"
 )
@@ -28,13 +29,13 @@ func runQuery(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Man
 		return finding{}, fmt.Errorf("find hourgate's own program: %w", err)
 	}
 	request := query.Request{
-		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos,
+		Root: env.Store.URL("."), Kerberos: env.Config.Storage.Kerberos, S3: env.Config.Storage.S3,
 		Query: query.Query{SQL: c.SQL, Variables: m.Variables(), Timeout: c.Timeout},
 	}
 	for _, source := range env.Config.Sources {
 		request.Sources = append(request.Sources, source.Name)
 	}
-	out, err := execute(ctx, child.Command{Args: []string{self, query.ChildCommand}, Stdin: wire.Marshal(request), Timeout: c.Timeout + startUp})
+	out, err := execute(ctx, env, child.Command{Args: []string{self, query.ChildCommand}, Stdin: wire.Marshal(request), Timeout: c.Timeout + startUp})
 	if err != nil {
 		return finding{}, err
 	}
@@ -48,12 +49,12 @@ func runQuery(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Man
 	return finding{noun: "row", count: *reply.Count, first: reply.First}, nil
 }
 
-func runCommand(ctx context.Context, c config.OwnCheck, m *wire.Manifest) (finding, error) {
+func runCommand(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest) (finding, error) {
 	args, variables := make([]string, len(c.Command)), m.Variables()
 	for i, arg := range c.Command {
 		args[i] = variables.Expand(arg)
 	}
-	out, err := execute(ctx, child.Command{Args: args, Timeout: c.Timeout})
+	out, err := execute(ctx, env, child.Command{Args: args, Timeout: c.Timeout})
 	found := finding{noun: "line"}
 	for line := range bytes.Lines(out) { // A blank line counts: it is how Hive prints a row of empty text.
 		if found.count++; found.count <= query.QuotedRows {
@@ -64,8 +65,8 @@ func runCommand(ctx context.Context, c config.OwnCheck, m *wire.Manifest) (findi
 }
 
 // execute returns the whole output of a program that succeeded.
-func execute(ctx context.Context, c child.Command) ([]byte, error) {
-	c.Env = child.Environment()
+func execute(ctx context.Context, env *role.Env, c child.Command) ([]byte, error) {
+	c.Env = child.Environment(backend.Environment(env.Config.Storage.Root, env.Config.Storage.S3)...)
 	out, err := child.Run(ctx, c)
 	said := bytes.TrimSpace(out.Stderr)
 	switch {

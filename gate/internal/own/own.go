@@ -64,7 +64,7 @@ func try(ctx context.Context, env *role.Env, c config.OwnCheck, m *wire.Manifest
 	case c.Prometheus != "":
 		return runCounter(ctx, env, c, m)
 	case len(c.Command) > 0:
-		found, err = runCommand(ctx, c, m)
+		found, err = runCommand(ctx, env, c, m)
 	default:
 		found, err = runQuery(ctx, env, c, m)
 	}

@@ -48,7 +48,6 @@ func (p *Publisher) Prepare(plan *machine.Plan, sets map[hour.Hour]*hoursets.Hou
 	}
 	m := plan.Publish.Manifest
 	c.Publish = &Publication{Manifest: m, Flags: &p.Source.Flags, Figures: plan.Publish.Figures}
-	m.Path, m.URL = p.Store.URL(p.Names.Raw(m.Hour)), p.Store.URL(p.Names.Manifest(m.Hour, m.Revision))
 	for i, f := range m.Files {
 		if f.Path == "" {
 			c.Publish.Moves = append(c.Publish.Moves, p.locate(&m.Files[i], p.Names.Raw(m.Hour)))
@@ -59,6 +58,7 @@ func (p *Publisher) Prepare(plan *machine.Plan, sets map[hour.Hour]*hoursets.Hou
 			p.locate(&m.Quarantine[i], p.Names.Quarantine(f.QuarantinedIn))
 		}
 	}
+	*m = *p.Located(m)
 	maps.Copy(p.FlagRoles, p.Source.Flags.Roles())
 	for name, role := range p.FlagRoles {
 		if role != "ready" {
@@ -77,7 +77,7 @@ func (p *Publisher) Prepare(plan *machine.Plan, sets map[hour.Hour]*hoursets.Hou
 // locate gives a staged file its name in a folder, and returns the move that takes it there.
 func (p *Publisher) locate(f *wire.File, dir string) Move {
 	move := Move{From: f.Name, To: path.Join(dir, path.Base(f.Name))}
-	f.Name, f.Path, f.QuarantinedIn = move.To, p.Store.URL(move.To), 0
+	f.Name, f.QuarantinedIn = move.To, 0
 	return move
 }
 

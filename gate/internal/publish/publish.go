@@ -9,9 +9,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/hoursets"
 	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
@@ -27,6 +27,11 @@ type Publisher struct {
 	// FlagRoles has every flag that any owner has published with, as config.Flags.Roles gives them. It is
 	// stored with each plan.
 	FlagRoles map[string]string
+
+	swept struct { // What the state held at the last Sweep.
+		cursors []wire.Cursor
+		next    hour.Hour
+	}
 }
 
 // Apply carries out a change. If the hour's folder turns out to differ from its manifest, Apply judges
@@ -69,7 +74,7 @@ func (pub *Publication) verdictFlags() []string {
 
 func (p *Publisher) lowerFlags(pub *Publication) error {
 	for _, flag := range pub.verdictFlags() {
-		if err := p.Fence.Delete(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
+		if err := p.Fence.Lower(path.Join(p.Names.Raw(pub.Manifest.Hour), flag)); err != nil {
 			return err
 		}
 	}
@@ -84,12 +89,11 @@ func (p *Publisher) moveSegments(pub *Publication) error {
 }
 
 func (p *Publisher) move(moves []Move) error {
+	finalNames := map[string]string{}
 	for _, move := range moves {
-		if err := p.Fence.Place(move.From, move.To); err != nil {
-			return err
-		}
+		finalNames[move.From] = move.To
 	}
-	return nil
+	return p.Fence.Place(finalNames)
 }
 
 func (p *Publisher) writeTables(pub *Publication) error {
@@ -115,32 +119,4 @@ func (p *Publisher) writeTables(pub *Publication) error {
 
 func (p *Publisher) writeManifest(pub *Publication) error {
 	return p.Fence.Write(p.Names.Manifest(pub.Manifest.Hour, pub.Manifest.Revision), wire.Marshal(pub.Manifest))
-}
-
-// report is the content of a checked flag.
-type report struct {
-	wire.V1
-	Verdict event.Verdict `json:"verdict"`
-	event.Data
-	Cause wire.Cause `json:"cause"`
-}
-
-func (p *Publisher) raiseFlags(pub *Publication) error {
-	m, names := pub.Manifest, pub.Flags
-	raise := func(flags []string, content []byte) error {
-		for _, flag := range flags {
-			if err := p.Fence.Raise(path.Join(p.Names.Raw(m.Hour), flag), content); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	if err := raise(names.Ready, nil); err != nil || m.Verdict() == event.Pending {
-		return err
-	}
-	checked := wire.Marshal(report{Verdict: m.Verdict(), Data: m.Event(event.PartitionGood, m.CheckedAt).Data, Cause: m.Cause})
-	if err := raise(names.Checked, checked); err != nil || m.Verdict() != event.Good {
-		return err
-	}
-	return raise(names.Good, nil)
 }

@@ -41,9 +41,10 @@ func routeJSON(mux *http.ServeMux, in Instance) {
 	s, shared := sources{problems: in.Problems}, newMemory(len(in.Config.Sources))
 	for i := range in.Config.Sources {
 		c := &in.Config.Sources[i]
+		polled := catalog.ForPolling(in.Store, layout.For(in.Config.Name, c))
 		s.all = append(s.all, &source{
 			config: c, loaders: in.Config.LoadersOf(c.Name), memory: shared,
-			catalog: catalog.Catalog{Store: in.Store, Names: layout.For(in.Config.Name, c)}, reader: report.NewReader(in.Config, c, in.Store),
+			catalog: polled, reader: report.NewReader(in.Config, c, polled.Store),
 		})
 	}
 	a := newAnswers()

@@ -54,7 +54,10 @@ func Check(ctx context.Context, cfg *config.Config, log *slog.Logger) error {
 // openWithoutMaking is backend.Open, except that it does not make a root that is absent. It tries a
 // write in the nearest folder above instead.
 func openWithoutMaking(storage config.Storage) (store.Store, error) {
-	login := backend.WithKerberos(storage.Kerberos)
+	login := backend.WithLogin(storage.Kerberos, storage.S3)
+	if config.IsS3(storage.Root) { // A prefix need not be made.
+		return backend.Open(storage.Root, login)
+	}
 	root, err := backend.RootURL(storage.Root)
 	if err != nil {
 		return nil, err

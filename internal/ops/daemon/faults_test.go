@@ -120,7 +120,7 @@ func (s fatedStore) MkdirAll(dir string) error {
 }
 
 func (s fatedStore) Rename(from, to string) error {
-	return s.change("Rename", func() error { return s.Store.Rename(from, to) })
+	return s.change("Rename", func() error { return store.Move(s.Store, from, to) })
 }
 
 func (s fatedStore) RemoveAll(name string) error {

@@ -41,6 +41,7 @@ type world struct {
 	catalog.Catalog
 	broker *kfake.Cluster
 	client *kgo.Client
+	kafka  *kafka.Cluster
 	config *config.Config
 	fate   atomic.Pointer[fate]
 	// watch, if set, is called with each check of the invariants.
@@ -48,11 +49,12 @@ type world struct {
 
 	mutex    sync.Mutex
 	revision int // The one that the records sent so far call for.
+	sent     int
 	reader   *kafka.Reader
 	events   []event.Event
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t *testing.T, changes ...func(*config.Config)) *world {
 	w := &world{T: t, config: config.Default()}
 	var err error
 	w.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "logs"), kfake.ListenFn(func(network, address string) (net.Listener, error) {
@@ -73,8 +75,11 @@ func newWorld(t *testing.T) *world {
 	source := config.DefaultSource("text", "logs")
 	source.Readiness.ReviseAfter, source.Readiness.MaxWait = 0, 0
 	w.config.Kafka.Brokers, w.config.Storage.Root, w.config.Sources = w.broker.ListenAddrs(), t.TempDir(), []config.Source{source}
+	for _, change := range changes {
+		change(w.config)
+	}
 	d := w.open()
-	w.Catalog = catalog.Catalog{Store: d.Store, Names: d.Envs[0].Names}
+	w.kafka, w.Catalog = d.Kafka, catalog.Catalog{Store: d.Store, Names: d.Envs[0].Names}
 	w.reader, err = d.Kafka.Read(t.Context(), wire.Partition{Topic: w.Names.EventsTopic()})
 	w.must(err)
 	t.Cleanup(w.reader.Close)
@@ -96,11 +101,11 @@ func (w *world) open() *Daemon {
 }
 
 // deliver sends the records of the next revision: a good hour, late ones with enough malformed
-// messages to turn it bad, and enough more to make it good again.
+// messages to turn it bad, enough more to make it good again, and a few more.
 func (w *world) deliver() {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	bounds := []int{0, 20, 30, 300}
+	bounds := []int{0, 20, 30, 300, 320}
 	var records []*kgo.Record
 	for n := bounds[w.revision]; n < bounds[w.revision+1]; n++ {
 		records = append(records, kgo.StringRecord(fmt.Sprintf(`{"hostname":"cp1","sequence":%d,"dt":%d}`, n, theHour.Start()+int64(n))))
@@ -108,6 +113,7 @@ func (w *world) deliver() {
 	if w.revision++; w.revision == 2 {
 		records = append(records, kgo.StringRecord("not JSON"), kgo.StringRecord("nor this"))
 	}
+	w.sent += len(records)
 	w.must(w.client.ProduceSync(w.Context(), records...).FirstErr())
 }
 

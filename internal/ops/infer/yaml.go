@@ -61,7 +61,7 @@ func (p *plan) yaml() string {
 		words.Count(int64(len(p.records)), "record"))
 	d.entry(intro, "")
 	p.writeKafka(&d)
-	d.entry("A local folder, or hdfs://namenode:8020/path.", "storage: {root: data}")
+	d.entry("A local folder, hdfs://namenode:8020/path or s3://bucket/prefix.", "storage: {root: data}")
 	p.writeSource(&d)
 	p.writeLoader(&d)
 	return d.String()

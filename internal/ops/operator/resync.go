@@ -124,7 +124,7 @@ func positionOf(groupOffset kafka.GroupOffset) wire.Position {
 // only the gate may take a file out of staging.
 func (g Gate) keepLastCopies(cursor wire.Cursor, log kafka.Log) (kept []string, err error) {
 	s, names := g.Catalog.Store, g.Catalog.Names
-	staged, err := s.List(names.Staging())
+	staged, err := store.ListOrNone(s, names.Staging())
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,7 @@ type Waiter struct {
 // ends it only on the first poll.
 func (w Waiter) Wait(ctx context.Context, h hour.Hour, goal string, expired <-chan time.Time, changed func(state string)) (Result, error) {
 	var told string
+	w.Catalog = catalog.ForPolling(w.Store, w.Names)
 	for {
 		result, err := w.look(h, goal)
 		if err != nil && told == "" || result.Reached || result.Purged {

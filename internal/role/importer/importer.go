@@ -17,9 +17,9 @@ import (
 
 // Importer is the one that a source follows. One goroutine uses it.
 type Importer struct {
-	kafka    *kafka.Cluster
-	source   *config.Source
-	kerberos *config.StorageKerberos
+	kafka  *kafka.Cluster
+	source *config.Source
+	login  backend.Option
 
 	history store.Store // Nil until Camus's is first read.
 	// A run's folder appears whole and never changes, so the last one read is kept.
@@ -29,7 +29,7 @@ type Importer struct {
 
 // New connects to nothing. The source must have Follow.
 func New(cluster *kafka.Cluster, cfg *config.Config, source *config.Source) *Importer {
-	return &Importer{kafka: cluster, source: source, kerberos: cfg.Storage.Kerberos}
+	return &Importer{kafka: cluster, source: source, login: backend.WithLogin(cfg.Storage.Kerberos, cfg.Storage.S3)}
 }
 
 // Close releases Camus's file system.
@@ -81,7 +81,7 @@ func (i *Importer) offsets(ctx context.Context) (map[wire.Partition]int64, error
 
 func (i *Importer) readLatestRun() (err error) {
 	if i.history == nil {
-		if i.history, err = backend.OpenToRead(i.source.Follow.CamusHistory, backend.WithKerberos(i.kerberos)); err != nil {
+		if i.history, err = backend.OpenToRead(i.source.Follow.CamusHistory, i.login); err != nil {
 			return err
 		}
 	}

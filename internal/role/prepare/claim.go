@@ -104,7 +104,7 @@ func (d *Deployment) requireASource(ctx context.Context) error {
 
 func idFile(id string) string { return path.Join(layout.RootIDs, id) }
 
-func (d *Deployment) holds(id string) (bool, error) { return exists(d.Store, idFile(id)) }
+func (d *Deployment) holds(id string) (bool, error) { return store.Exists(d.Store, idFile(id)) }
 
 func (d *Deployment) storeID(id string) error {
 	err := d.Store.MkdirAll(layout.RootIDs)
@@ -119,7 +119,11 @@ func (d *Deployment) storeID(id string) error {
 
 func (d *Deployment) location() (wire.Location, error) {
 	at := wire.Location{URL: d.Store.URL(".")}
-	info, err := d.Store.Stat(layout.Internal)
+	name := layout.Internal
+	if _, is := d.Store.(store.Bucket); is {
+		name = fileIn(layout.Deployment)
+	}
+	info, err := d.Store.Stat(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return at, nil
 	} else if err != nil {
@@ -130,6 +134,8 @@ func (d *Deployment) location() (wire.Location, error) {
 		at.Inode = status.Ino
 	case interface{ GetFileId() uint64 }: // HDFS
 		at.Inode = status.GetFileId()
+	case store.Version: // An object has no such number, but a copy of it has a later time.
+		at.Inode = uint64(info.ModTime().Unix())
 	}
 	return at, nil
 }

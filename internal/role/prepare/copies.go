@@ -13,6 +13,7 @@ import (
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -88,7 +89,7 @@ func (d *Deployment) requireAnnounced(ctx context.Context, source string, inDoub
 	}
 	current := stored == nil || stored.Number >= announced
 	if stored == nil && inDoubt {
-		if current, err = exists(d.Store, names.Manifests()); err != nil {
+		if current, err = store.Exists(d.Store, names.Manifests()); err != nil {
 			return err
 		}
 	}
@@ -138,7 +139,7 @@ func (d *Deployment) isOwnGroup(group string) bool {
 // lastWrites returns the times of what running instances keep changing: every instance probes the
 // scratch folder, and a gate rewrites its status.
 func (d *Deployment) lastWrites(sources []string) ([]time.Time, error) {
-	names := []string{layout.Scratch}
+	names := []string{store.Probed(d.Store, layout.Scratch)}
 	for _, source := range sources {
 		names = append(names, d.names(source).Status())
 	}
@@ -164,7 +165,7 @@ func (d *Deployment) requireLastCommit(ctx context.Context, source string, claim
 		return err
 	}
 	// With no checkpoint to say so, a file that is not in staging may have been published.
-	if published, err := exists(d.Store, names.Manifests()); err != nil || stored == nil && published {
+	if published, err := store.Exists(d.Store, names.Manifests()); err != nil || stored == nil && published {
 		return err
 	}
 	if claim.ID == "" && d.publishedHere(names) { // The root has not moved, so a file that it lacks was deleted.

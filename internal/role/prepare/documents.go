@@ -1,7 +1,6 @@
 package prepare
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,27 +16,12 @@ import (
 func fileIn(dir string) string { return path.Join(dir, path.Base(dir)+".json") }
 func copyOf(dir string) string { return dir + ".copy.json" }
 
-// once stores a document unless there is one, and returns the one that stands. A folder cannot be
-// renamed onto a full one, so of several writers exactly one wins.
+// once stores a document unless there is one, and returns the one that stands. Of several writers exactly one wins.
 func once[T any](s store.Store, dir string, document *T) (*T, error) {
 	if first, err := read[T](s, fileIn(dir)); first != nil || err != nil {
 		return first, err
 	}
-	temp := path.Join(layout.Scratch, rand.Text())
-	err := s.MkdirAll(temp)
-	if err == nil {
-		err = s.MkdirAll(path.Dir(dir))
-	}
-	if err == nil {
-		err = store.WriteFile(s, path.Join(temp, path.Base(fileIn(dir))), wire.Marshal(document))
-	}
-	if err == nil {
-		err = s.Rename(temp, dir)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		err = s.RemoveAll(temp)
-	}
-	if err != nil {
+	if err := store.PutOnce(s, layout.Scratch, fileIn(dir), wire.Marshal(document)); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, fmt.Errorf("cannot write to storage root %s: %w", s.URL("."), err)
 	}
 	if first, err := read[T](s, fileIn(dir)); first != nil || err != nil {
@@ -82,12 +66,4 @@ func replace(s store.Store, name string, document any) error {
 		_, err := w.Write(wire.Marshal(document))
 		return err
 	})
-}
-
-func exists(s store.Store, name string) (bool, error) {
-	_, err := s.Stat(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -42,7 +43,7 @@ func (d *Deployment) checkFolders(source *config.Source, isNew bool) error {
 		if !other.SharesFolders(source) {
 			continue
 		}
-		if held, err := exists(d.Store, copyOf(dir)); err != nil {
+		if held, err := store.Exists(d.Store, copyOf(dir)); err != nil {
 			return err
 		} else if held || isNew {
 			return fmt.Errorf("its path %s would share folders with source %s, which was started in this root with path %s: restore the source's name, or choose another path. %s",
@@ -56,7 +57,7 @@ func (d *Deployment) checkFolders(source *config.Source, isNew bool) error {
 // that start at once with one path, at most one goes on.
 func (d *Deployment) holdPath(source *config.Source, origin *wire.Origin) error {
 	dir := d.names(source.Name).Origin()
-	held, err := exists(d.Store, copyOf(dir))
+	held, err := store.Exists(d.Store, copyOf(dir))
 	if err == nil {
 		err = keepBoth(d.Store, dir, origin)
 	}

@@ -151,7 +151,7 @@ func (d *Deployment) startedSources() (started []string, err error) {
 
 func anyExists(s store.Store, names ...string) (bool, error) {
 	for _, name := range names {
-		if found, err := exists(s, name); found || err != nil {
+		if found, err := store.Exists(s, name); found || err != nil {
 			return found, err
 		}
 	}

@@ -2,8 +2,8 @@
 // knows them all.
 //
 // To add a back end, implement store.Store in a package beside localstore and hdfsstore, and run storetest.Run
-// on it. Then add its scheme to parseRoot, openByScheme and RootURL here. A back end that has no atomic rename
-// also needs its own implementations of the interfaces in packages fence and output.
+// on it. Then add its scheme to parseRoot, openByScheme and RootURL here. It must also be a store.FileSystem
+// or a store.Bucket, since package fence has a way for each.
 package backend
 
 import (
@@ -17,7 +17,9 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/storage/hdfsstore"
+	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/localstore"
+	"github.com/hourgate/hourgate/internal/storage/s3store"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -25,24 +27,33 @@ import (
 type Option func(*settings)
 
 // settings has a field for each back end that takes options.
-type settings struct{ hdfs hdfsstore.Options }
+type settings struct {
+	hdfs hdfsstore.Options
+	s3   *config.S3
+}
 
-// WithKerberos logs in to HDFS with a keytab. Nil changes nothing.
-func WithKerberos(k *config.StorageKerberos) Option { return func(s *settings) { s.hdfs.Keytab = k } }
+// WithLogin gives the keytab for HDFS, and the way to a bucket. Either may be nil.
+func WithLogin(k *config.StorageKerberos, how *config.S3) Option {
+	return func(s *settings) { s.hdfs.Keytab, s.s3 = k, how }
+}
 
 // WithHadoopConf stands in for the files in HADOOP_CONF_DIR. Nil changes nothing.
 func WithHadoopConf(properties map[string]string) Option {
 	return func(s *settings) { s.hdfs.HadoopConf = properties }
 }
 
-// Open returns the store at root, which is a local path, a file:// URL or an hdfs:// URL. It makes
+// Open returns the store at root, which is a local path, or a file://, hdfs:// or s3:// URL. It makes
 // the root if need be, and fails unless a file can be written there.
 func Open(root string, options ...Option) (store.Store, error) {
 	s, err := openByScheme(root, settings{}, options)
 	if err != nil {
 		return nil, fmt.Errorf("storage root %q: %w", root, err)
 	}
-	if err := store.Probe(s, "."); err != nil {
+	if bucket, is := s.(*s3store.Store); is {
+		if err := bucket.Probe(layout.Scratch); err != nil {
+			return nil, fmt.Errorf("storage root cannot be used: %w", err)
+		}
+	} else if err := store.Probe(s, "."); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("storage root %s is not writable: %w", s.URL("."), err)
 	}
@@ -77,6 +88,9 @@ func openByScheme(root string, with settings, options []Option) (store.Store, er
 	if u.Scheme == "hdfs" {
 		return hdfsstore.Open(u, with.hdfs)
 	}
+	if u.Scheme == "s3" {
+		return s3store.Open(u, with.s3)
+	}
 	return localstore.Open(u.Path)
 }
 
@@ -89,14 +103,17 @@ func RootURL(root string) (string, error) {
 	if u.Scheme == "hdfs" {
 		return "hdfs://" + u.Host + path.Join("/", u.Path), nil
 	}
+	if u.Scheme == "s3" {
+		return "s3://" + path.Join(u.Host, u.Path), nil
+	}
 	return filepath.Abs(u.Path)
 }
 
 func parseRoot(root string) (*url.URL, error) {
 	if root == "" {
-		return nil, errors.New("it is empty; give a local path or an hdfs:// URL")
+		return nil, errors.New("it is empty; give a local path or an hdfs:// or s3:// URL")
 	}
-	if !strings.Contains(root, "://") && !strings.HasPrefix(root, "hdfs:") && !strings.HasPrefix(root, "file:") {
+	if !strings.Contains(root, "://") && !strings.HasPrefix(root, "hdfs:") && !strings.HasPrefix(root, "file:") && !config.IsS3(root) {
 		return &url.URL{Path: root}, nil
 	}
 	u, err := url.Parse(root)
@@ -112,9 +129,11 @@ func parseRoot(root string) (*url.URL, error) {
 			return nil, errors.New("a file URL has three slashes and a path, as in file:///srv/data")
 		}
 		return u, nil
-	case "hdfs":
+	case "hdfs", "s3":
 		return u, nil
+	case "s3a", "s3n":
+		return nil, fmt.Errorf("write s3:// in place of %s://", u.Scheme)
 	default:
-		return nil, fmt.Errorf("unknown scheme %q; give a local path, file:// or hdfs://", u.Scheme)
+		return nil, fmt.Errorf("unknown scheme %q; give a local path, file://, hdfs:// or s3://", u.Scheme)
 	}
 }

@@ -32,14 +32,16 @@ func TestOpenNamesTheCause(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	storetest.OK(t, os.WriteFile(file, nil, 0o600))
 	for root, cause := range map[string]string{
-		"":                     "empty",
-		file:                   "not a directory",
-		file + "/below":        "not a directory",
-		"s3://bucket/data":     `unknown scheme "s3"`,
-		"file://data":          "three slashes",
-		"hdfs:///data":         "hdfs://HOST:PORT/PATH",
-		"hdfs://host:port/":    "invalid port",
-		"hdfs://me@127.0.0.1/": "no user",
+		"":                           "empty",
+		file:                         "not a directory",
+		file + "/below":              "not a directory",
+		"gs://bucket/data":           `unknown scheme "gs"`,
+		"s3a://bucket/data":          "write s3://",
+		"s3://127.0.0.1:9000/bucket": "storage.s3.endpoint",
+		"file://data":                "three slashes",
+		"hdfs:///data":               "hdfs://HOST:PORT/PATH",
+		"hdfs://host:port/":          "invalid port",
+		"hdfs://me@127.0.0.1/":       "no user",
 	} {
 		_, err := Open(root)
 		storetest.WantOneLine(t, err, cause)

@@ -55,6 +55,19 @@ func (c Catalog) Manifest(h hour.Hour, revision int) (*wire.Manifest, error) {
 	return m, err
 }
 
+// Located returns a copy of a manifest whose URLs are those under this root. The stored ones name the place
+// where the root was when the revision was published.
+func (c Catalog) Located(m *wire.Manifest) *wire.Manifest {
+	here := m.Copy(m.Source, m.Hour)
+	here.Path, here.URL = c.Store.URL(c.Names.Raw(m.Hour)), c.Store.URL(c.Names.Manifest(m.Hour, m.Revision))
+	for _, files := range [][]wire.File{here.Files, here.Quarantine} {
+		for i, f := range files {
+			files[i].Path = c.Store.URL(f.Name)
+		}
+	}
+	return here
+}
+
 // Latest returns an hour's latest revision, or nil if the hour is not ready.
 func (c Catalog) Latest(h hour.Hour) (*wire.Manifest, error) {
 	revision, err := c.LatestRevision(h)

@@ -29,6 +29,9 @@ func (c Catalog) MergeHistory(hours map[hour.Hour]event.Stats) (replaced int, er
 	if err != nil {
 		return 0, err
 	}
+	if err := owner.Seize(c.Names.History()); err != nil {
+		return 0, err
+	}
 	before, err := c.History()
 	if err != nil {
 		return 0, err
@@ -42,5 +45,5 @@ func (c Catalog) MergeHistory(hours map[hour.Hour]event.Stats) (replaced int, er
 	if err != nil {
 		return 0, err
 	}
-	return len(before) + len(hours) - len(merged), owner.Write(c.Names.History(), data)
+	return len(before) + len(hours) - len(merged), owner.Decide(c.Names.History(), data)
 }

@@ -4,6 +4,7 @@ package fence
 
 import (
 	"errors"
+	"time"
 
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -17,17 +18,33 @@ var ErrLost = errors.New("another instance has taken over")
 type Fence interface {
 	// Write creates or replaces a document. Readers see all of the old one or all of the new.
 	Write(name string, document []byte) error
-	// Raise creates a flag, which tells readers that the files beside it may be used.
+	// Decide is Write for the JSON object that records an owner's decisions. A new owner calls Seize before it reads
+	// that, so that what it reads is the earlier owners' last word.
+	Decide(journal string, entry []byte) error
+	Seize(journal string) error
+
+	// Raise creates a flag, which tells readers that the files beside it may be used. Lower removes one, if it is there.
 	Raise(flag string, content []byte) error
-	// Delete removes a flag, a document or a folder. One that is absent is no error.
-	Delete(name string) error
-	// Place gives a staged segment its final name. A segment that is in neither place is no error, since
+	Lower(flag string) error
+	// Mend raises again the flags that an earlier request to lower them took away, by arriving late. Call it
+	// often: it does nothing if it has looked within the last interval. Content gives a flag's, and is nil if all are empty.
+	Mend(interval time.Duration, content func(flag string) ([]byte, error)) error
+
+	// Place gives staged segments their final names. A segment that is in neither place is no error, since
 	// the listing of its hour will show that.
-	Place(staged, name string) error
+	Place(finalNames map[string]string) error
 	// Replace puts the files of a work folder in place of a folder's, and then raises a flag among them. It
 	// returns fs.ErrNotExist if there is no work folder.
 	Replace(folder, work, flag string) error
+	// Delete removes a file or a folder, and Clear whatever was begun in a folder. What is absent is no error.
+	Delete(name string) error
+	Clear(dir string) error
 }
 
 // Claim fences every earlier owner that claimed dir. Read what they share only after it returns.
-func Claim(s store.Store, dir string) (Fence, error) { return claimRenames(s, dir) }
+func Claim(s store.Store, dir string) (Fence, error) {
+	if bucket, is := s.(store.Bucket); is {
+		return claimObjects(bucket, dir)
+	}
+	return claimRenames(s.(store.FileSystem), dir)
+}

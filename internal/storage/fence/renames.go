@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
+	"time"
 
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -14,11 +17,11 @@ import (
 // moves things into and out of place only by renaming them through that folder. Two owners that race may
 // delete each other's folder, but cannot both keep one.
 type renames struct {
-	store store.Store
+	store store.FileSystem
 	dir   string
 }
 
-func claimRenames(s store.Store, dir string) (Fence, error) {
+func claimRenames(s store.FileSystem, dir string) (Fence, error) {
 	mine := rand.Text()
 	f := &renames{store: s, dir: path.Join(dir, mine)}
 	if err := s.MkdirAll(f.dir); err != nil {
@@ -50,7 +53,30 @@ func (f *renames) Write(name string, document []byte) error {
 	return f.renameInto(temp, name)
 }
 
-func (f *renames) Raise(flag string, content []byte) error { return f.Write(flag, content) }
+func (f *renames) Raise(flag string, content []byte) error   { return f.Write(flag, content) }
+func (f *renames) Lower(flag string) error                   { return f.Delete(flag) }
+func (f *renames) Decide(journal string, entry []byte) error { return f.Write(journal, entry) }
+
+// Seize and Mend have nothing to do: once the earlier owners' folders are gone, none of their renames can succeed.
+func (*renames) Seize(string) error                                     { return nil }
+func (*renames) Mend(time.Duration, func(string) ([]byte, error)) error { return nil }
+
+func (f *renames) Clear(dir string) error {
+	entries, err := store.ListOrNone(f.store, dir)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		err = f.Delete(path.Join(dir, entries[i].Name()))
+	}
+	return err
+}
+
+func (f *renames) Place(finalNames map[string]string) error {
+	for _, staged := range slices.Sorted(maps.Keys(finalNames)) {
+		if err := f.place(staged, finalNames[staged]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (f *renames) Delete(name string) error {
 	temp := f.temp()
@@ -64,9 +90,9 @@ func (f *renames) Delete(name string) error {
 	return f.explain("remove "+name, err)
 }
 
-// Place does not go through the owner's folder, where a new owner would delete the segment. A new owner
+// place does not go through the owner's folder, where a new owner would delete the segment. A new owner
 // places it before it does anything else, so that a paused one finds it gone.
-func (f *renames) Place(staged, name string) error {
+func (f *renames) place(staged, name string) error {
 	err := f.store.Rename(staged, name)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return err

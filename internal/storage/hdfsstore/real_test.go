@@ -140,7 +140,7 @@ func TestRealHDFSSettlesLostReplies(t *testing.T) {
 			s.clients.renew()
 
 			storetest.Put(t, s, "staging/file", "content")
-			storetest.OK(t, s.Rename("staging/file", "file"))
+			storetest.OK(t, store.Move(s, "staging/file", "file"))
 			storetest.WantContent(t, s, "file", "content")
 			if !lost.Load() {
 				t.Error("no reply was lost")

@@ -32,7 +32,7 @@ func TestRealHDFSReadsAgainAFileThatWasReplaced(t *testing.T) {
 
 	storetest.WantContent(t, overtaken{s, sync.OnceFunc(func() {
 		storetest.Put(t, s, "next", "newer")
-		storetest.OK(t, s.Rename("next", "status"))
+		storetest.OK(t, store.Move(s, "next", "status"))
 		testenv.Eventually(t, "the old file's blocks are gone", func() bool {
 			_, err = witness.ReadAt(make([]byte, 3), 0)
 			return err != nil

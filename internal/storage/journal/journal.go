@@ -42,10 +42,13 @@ type Journal struct {
 	Log    *slog.Logger
 }
 
-// Last returns the latest entry that can be read, or nil.
+// Last returns the latest entry that can be read, or nil. No earlier owner can store another after that.
 func Last[E Entry](j *Journal) (last *E, err error) {
 	var highest int64
 	for _, name := range j.Copies {
+		if err := j.Fence.Seize(name); err != nil {
+			return nil, err
+		}
 		entry, err := store.Load[E](j.Store, name)
 		switch {
 		case errors.Is(err, store.ErrDamaged):
@@ -90,7 +93,7 @@ func (j *Journal) Decide(e Entry) error {
 		return fmt.Errorf("encode %s: %w", j.Copies[0], err)
 	}
 	for _, name := range j.Copies {
-		if err := j.Fence.Write(name, data); err != nil {
+		if err := j.Fence.Decide(name, data); err != nil {
 			return err
 		}
 	}

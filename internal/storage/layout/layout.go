@@ -139,8 +139,11 @@ func (s Source) Counted(check string, h hour.Hour) string {
 // History holds the figures that were imported for hours from before the source began.
 func (s Source) History() string { return s.own("history.json") }
 
+// AllReceipts has a folder for each loader.
+func (s Source) AllReceipts() string { return s.own("receipts") }
+
 // Receipts has one folder a day, for one loader.
-func (s Source) Receipts(loader string) string { return s.own("receipts/" + loader) }
+func (s Source) Receipts(loader string) string { return s.AllReceipts() + "/" + loader }
 
 // Receipt records what a loader did for an hour.
 func (s Source) Receipt(loader string, h hour.Hour) string {

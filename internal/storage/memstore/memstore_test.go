@@ -31,18 +31,18 @@ func TestItAnswersAsALocalFolderDoes(t *testing.T) {
 	file := func() string { return folder() + "/file" + fmt.Sprint(random.IntN(2)) }
 	for step := range 600 {
 		dir, otherDir, name, otherName := folder(), folder(), file(), file()
-		calls := []func(store.Store) error{
-			func(s store.Store) error { return s.MkdirAll(dir) },
-			func(s store.Store) error { return store.WriteFile(s, name, fmt.Append(nil, step)) },
-			func(s store.Store) error { return s.Rename(name, otherName) },
-			func(s store.Store) error { return s.RemoveAll(name) },
-			func(s store.Store) error { _, err := s.Stat(name); return err },
-			func(s store.Store) error { _, err := s.List(dir); return err },
-			func(s store.Store) error { return s.RemoveAll(path.Join(dir, "c")) },
-			func(s store.Store) error { return s.Rename(path.Join(dir, "c"), path.Join(otherDir, "d")) },
+		calls := []func(store.FileSystem) error{
+			func(s store.FileSystem) error { return s.MkdirAll(dir) },
+			func(s store.FileSystem) error { return store.WriteFile(s, name, fmt.Append(nil, step)) },
+			func(s store.FileSystem) error { return s.Rename(name, otherName) },
+			func(s store.FileSystem) error { return s.RemoveAll(name) },
+			func(s store.FileSystem) error { _, err := s.Stat(name); return err },
+			func(s store.FileSystem) error { _, err := s.List(dir); return err },
+			func(s store.FileSystem) error { return s.RemoveAll(path.Join(dir, "c")) },
+			func(s store.FileSystem) error { return s.Rename(path.Join(dir, "c"), path.Join(otherDir, "d")) },
 		}
 		which := random.IntN(len(calls))
-		want, got := calls[which](local), calls[which](memory)
+		want, got := calls[which](local.(store.FileSystem)), calls[which](memory)
 		if kind(got) != kind(want) {
 			t.Fatalf("step %d, call %d: the error is %v, want %v", step, which, got, want)
 		}

@@ -40,7 +40,7 @@ func (f Folders) Publish(h hour.Hour, work string) error {
 
 // Withdraw leaves the files, as the gate does with a raw hour, so that no running query breaks.
 func (f Folders) Withdraw(h hour.Hour) error {
-	return f.Fence.Delete(path.Join(f.Of(h), layout.Success))
+	return f.Fence.Lower(path.Join(f.Of(h), layout.Success))
 }
 
 // Purge implements Output.

@@ -24,6 +24,7 @@ type Request struct {
 	Query
 	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
+	S3       *config.S3              `json:"s3,omitempty"`
 }
 
 // Reply is what the child prints.
@@ -50,7 +51,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 }
 
 func answer(ctx context.Context, request Request) (reply Reply, err error) {
-	s, err := backend.OpenToRead(request.Root, backend.WithKerberos(request.Kerberos))
+	s, err := backend.OpenToRead(request.Root, backend.WithLogin(request.Kerberos, request.S3))
 	if err != nil {
 		return reply, err
 	}

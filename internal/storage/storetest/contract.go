@@ -19,22 +19,33 @@ import (
 // Run checks that a back end keeps the promises of store.Store. Each case calls newStore, which returns a
 // store whose root exists and is empty.
 func Run(t *testing.T, newStore func(*testing.T) store.Store) {
-	for name, run := range map[string]func(*testing.T, store.Store){
-		"a new root is empty":               newRootIsEmpty,
-		"bytes come back":                   bytesComeBack,
-		"parallel reads":                    parallelReads,
-		"create is exclusive":               createIsExclusive,
-		"absent names":                      absentNames,
-		"others cannot read":                othersCannotRead,
-		"list is sorted":                    listIsSorted,
-		"a file replaces a file":            fileReplacesFile,
-		"a folder replaces no entries":      folderReplacesNoEntries,
-		"a deleted folder fences":           deletedFolderFences,
-		"abandon":                           abandon,
-		"names cannot leave the root":       namesStayInside,
-		"a file is not mistaken for folder": fileIsNoFolder,
-	} {
-		t.Run(name, func(t *testing.T) { run(t, newStore(t)) })
+	runCases(t, newStore, map[string]func(*testing.T, store.Store){
+		"a new root is empty":         newRootIsEmpty,
+		"bytes come back":             bytesComeBack,
+		"parallel reads":              parallelReads,
+		"create is exclusive":         createIsExclusive,
+		"absent names":                absentNames,
+		"list is sorted":              listIsSorted,
+		"abandon":                     abandon,
+		"names cannot leave the root": namesStayInside,
+		"put, move and remove":        putMoveAndRemove,
+		"the fence holds":             fenceHolds,
+		"a folder is replaced":        folderIsReplaced,
+	})
+	if _, is := newStore(t).(store.FileSystem); is {
+		runCases(t, newStore, map[string]func(*testing.T, store.FileSystem){
+			"others cannot read":                othersCannotRead,
+			"a file replaces a file":            fileReplacesFile,
+			"a folder replaces no entries":      folderReplacesNoEntries,
+			"a deleted folder fences":           deletedFolderFences,
+			"a file is not mistaken for folder": fileIsNoFolder,
+		})
+	}
+}
+
+func runCases[S store.Store](t *testing.T, newStore func(*testing.T) store.Store, cases map[string]func(*testing.T, S)) {
+	for name, run := range cases {
+		t.Run(name, func(t *testing.T) { run(t, newStore(t).(S)) })
 	}
 }
 
@@ -46,7 +57,7 @@ func newRootIsEmpty(t *testing.T, s store.Store) {
 }
 
 func bytesComeBack(t *testing.T, s store.Store) {
-	for _, size := range []int{0, 1, 513, 65536, 1<<20 + 1} {
+	for _, size := range []int{0, 1, 513, 65536, 1<<20 + 1, 9 << 20} {
 		name, data := strconv.Itoa(size), Noise(size)
 		OK(t, store.WriteFile(s, name, data))
 		WantContent(t, s, name, string(data))
@@ -102,7 +113,6 @@ func createIsExclusive(t *testing.T, s store.Store) {
 		t.Errorf("%d writers created the same file", winners.Load())
 	}
 	WantError(t, store.WriteFile(s, "a/b/file", []byte("second")), fs.ErrExist)
-	WantError(t, store.WriteFile(s, "a/b", nil), fs.ErrExist)
 	WantContent(t, s, "a/b/file", "first")
 }
 
@@ -113,11 +123,11 @@ func absentNames(t *testing.T, s store.Store) {
 	WantError(t, err, fs.ErrNotExist)
 	_, err = s.List("absent")
 	WantError(t, err, fs.ErrNotExist)
-	WantError(t, s.Rename("absent", "elsewhere"), fs.ErrNotExist)
+	WantError(t, store.Move(s, "absent", "elsewhere"), fs.ErrNotExist)
 	OK(t, s.RemoveAll("absent/too"))
 }
 
-func othersCannotRead(t *testing.T, s store.Store) {
+func othersCannotRead(t *testing.T, s store.FileSystem) {
 	Put(t, s, "a/b/file", "")
 	folder := fs.ModeDir | 0o750
 	for name, want := range map[string]fs.FileMode{".": folder, "a": folder, "a/b": folder, "a/b/file": 0o640} {
@@ -138,7 +148,7 @@ func listIsSorted(t *testing.T, s store.Store) {
 	WantEntries(t, s, "dir", names...)
 }
 
-func fileReplacesFile(t *testing.T, s store.Store) {
+func fileReplacesFile(t *testing.T, s store.FileSystem) {
 	Put(t, s, "from/file", "new")
 	Put(t, s, "to/file", "older")
 	OK(t, s.Rename("from/file", "to/file"))
@@ -148,7 +158,7 @@ func fileReplacesFile(t *testing.T, s store.Store) {
 	WantContent(t, s, "to/file", "new")
 }
 
-func folderReplacesNoEntries(t *testing.T, s store.Store) {
+func folderReplacesNoEntries(t *testing.T, s store.FileSystem) {
 	Put(t, s, "new/a", "a")
 	Put(t, s, "full/b", "b")
 	WantError(t, s.Rename("new", "full"), fs.ErrExist)
@@ -161,7 +171,7 @@ func folderReplacesNoEntries(t *testing.T, s store.Store) {
 	WantContent(t, s, "absent/a", "a")
 }
 
-func deletedFolderFences(t *testing.T, s store.Store) {
+func deletedFolderFences(t *testing.T, s store.FileSystem) {
 	Put(t, s, "hour/_GOOD", "")
 	Put(t, s, "owner/table/part", "rows")
 	w, err := s.Create("owner/open")
@@ -202,16 +212,17 @@ func namesStayInside(t *testing.T, s store.Store) {
 	Put(t, s, "file", "")
 	for _, name := range []string{"", "..", "../x", "/x", "a/../../x"} {
 		WantError(t, store.WriteFile(s, name, nil), fs.ErrInvalid)
-		WantError(t, s.Rename("file", name), fs.ErrInvalid)
+		WantError(t, store.Move(s, "file", name), fs.ErrInvalid)
 	}
 	WantError(t, s.RemoveAll("."), fs.ErrInvalid)
 	WantError(t, s.RemoveAll(""), fs.ErrInvalid)
 	WantEntries(t, s, ".", "file")
 }
 
-func fileIsNoFolder(t *testing.T, s store.Store) {
+func fileIsNoFolder(t *testing.T, s store.FileSystem) {
 	Put(t, s, "file", "kept")
 	Put(t, s, "folder/entry", "kept")
+	WantError(t, store.WriteFile(s, "folder", nil), fs.ErrExist)
 	_, listErr := s.List("file")
 	for what, err := range map[string]error{
 		"list a file":             listErr,

@@ -46,7 +46,7 @@ func TestTheCoreIsFreeOfKafkaAndStorage(t *testing.T) {
 			t.Fatalf("there is no package %s", core)
 		}
 		for _, dependency := range packages[at].Deps {
-			if under(dependency, "internal/kafka", "internal/storage/store", "internal/storage/table", "github.com/twmb/franz-go", "github.com/colinmarc/hdfs") {
+			if under(dependency, "internal/kafka", "internal/storage/store", "internal/storage/table", "github.com/twmb/franz-go", "github.com/colinmarc/hdfs", "github.com/aws") {
 				t.Errorf("%s depends on %s, directly or through another package", core, short(dependency))
 			}
 		}
@@ -59,6 +59,8 @@ func TestWhoMayImportWhat(t *testing.T) {
 	for imported, allowed := range map[string][]string{
 		"github.com/apache/arrow":     {"internal/storage/table"},
 		"github.com/colinmarc/hdfs":   {"internal/storage/hdfsstore", "internal/hadoop"},
+		"github.com/aws":              {"internal/storage/s3store"},
+		"internal/storage/s3store":    {"internal/storage/backend"},
 		"internal/storage/hdfsstore":  {"internal/storage/backend"},
 		"internal/storage/localstore": {"internal/storage/backend"},
 		"internal/storage/journal":    {"gate", "sinks/internal/loader"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ const (
 
 	settings = `name: %s
 kafka: {brokers: [%s]}
-storage: {root: %q}
+storage: {%s}
 http: {listen: "127.0.0.1:0"}
 sources: [{name: %s, topics: [%s], %s}]
 loaders: [{name: %s, type: refine, %s}]
@@ -42,18 +43,25 @@ type deployment struct {
 	dir   string
 	// sourceKeys are those that differ from the defaults, as YAML.
 	sourceKeys string
+	// bucket is nil for a local root.
+	bucket *config.Storage
 }
 
 // newDeployment takes the source's keys that differ from the defaults, as YAML.
-func newDeployment(input *topic, keys string) (d *deployment, err error) {
+func newDeployment(input *topic, keys string) (*deployment, error) {
+	return newDeploymentIn(input, keys, nil)
+}
+
+func newDeploymentIn(input *topic, keys string, bucket *config.Storage) (d *deployment, err error) {
 	name := uniqueName()
-	d = &deployment{input: input, name: name, sourceKeys: keys}
+	d = &deployment{input: input, name: name, sourceKeys: keys, bucket: bucket}
 	d.Names = layout.For(name, new(config.DefaultSource(sourceName)))
 	if d.dir, err = os.MkdirTemp("", "hourgate-bench"); err != nil {
 		return nil, err
 	}
 	if err = d.configure(loaderName, ""); err == nil {
-		d.Store, err = backend.Open(d.root())
+		storage := cmp.Or(bucket, &config.Storage{Root: d.root()})
+		d.Store, err = backend.Open(storage.Root, backend.WithLogin(nil, storage.S3))
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(d.dir))
@@ -63,7 +71,11 @@ func newDeployment(input *topic, keys string) (d *deployment, err error) {
 
 // configure writes the configuration, with one refine loader.
 func (d *deployment) configure(loader, loaderKeys string) error {
-	text := fmt.Appendf(nil, settings, d.name, *brokers, d.root(), sourceName, d.input.name, d.sourceKeys, loader, loaderKeys)
+	storage := fmt.Sprintf("root: %q", d.root())
+	if b := d.bucket; b != nil {
+		storage = fmt.Sprintf("root: %q, s3: {endpoint: %q, path_style: true}", b.Root, b.S3.Endpoint)
+	}
+	text := fmt.Appendf(nil, settings, d.name, *brokers, storage, sourceName, d.input.name, d.sourceKeys, loader, loaderKeys)
 	return os.WriteFile(d.file(), text, 0o600)
 }
 

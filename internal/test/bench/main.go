@@ -21,9 +21,10 @@ import (
 var (
 	brokers   = flag.String("brokers", os.Getenv("HOURGATE_TEST_KAFKA"), "Kafka's addresses, joined by commas")
 	brokerPID = flag.String("broker-pid", os.Getenv("HOURGATE_TEST_BROKER_PID"), "the broker's process id, to report its CPU time")
+	s3URL     = flag.String("s3", os.Getenv("HOURGATE_TEST_S3"), "the local cluster's S3 server")
 	binary    = flag.String("binary", "bin/hourgate", "the daemon")
 	floor     = flag.String("floor", "bin/floor", "consumer/internal/floor, built")
-	only      = flag.String("only", "import,statistics,refine,columns,latency,growth", "the parts to run; there is also scale")
+	only      = flag.String("only", "import,s3,statistics,refine,columns,latency,requests,growth", "the parts to run; there is also scale")
 	records   = flag.Int("records", 5_000_000, "the size of a backlog; growth and scale begin with a tenth")
 	thin      = flag.Bool("thin", false, "spread each backlog over its whole hour, not at 205,000 records a second")
 	rounds    = flag.Int("rounds", 3, "import: how often to run the floor and hourgate")
@@ -52,8 +53,8 @@ func main() {
 
 func run(ctx context.Context) error {
 	var shared comparison
-	comparing := []part{{"import", shared.imports}, {"statistics", shared.statistics}, {"refine", shared.refine}, {"columns", shared.columns}}
-	alone := []part{{"latency", latency}, {"growth", growth}, {"scale", scale}}
+	comparing := []part{{"import", shared.imports}, {"s3", shared.s3}, {"statistics", shared.statistics}, {"refine", shared.refine}, {"columns", shared.columns}}
+	alone := []part{{"latency", latency}, {"requests", requests}, {"growth", growth}, {"scale", scale}}
 	if err := checkFlags(slices.Concat(comparing, alone)); err != nil {
 		return err
 	}
@@ -77,6 +78,8 @@ func checkFlags(parts []part) error {
 		return fmt.Errorf("unexpected argument %q; see -help", flag.Arg(0))
 	case *brokers == "":
 		return errors.New("no Kafka: use `make bench`, or give -brokers")
+	case *s3URL == "" && (strings.Contains(*only, "s3") || strings.Contains(*only, "requests")):
+		return errors.New("no S3 server: use `make bench`, or give -s3")
 	case *records < 200_000:
 		return errors.New("-records must be at least 200000, or the partitions see too little of each host to close the hour")
 	case *floodSize < 200_000:

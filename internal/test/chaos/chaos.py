@@ -16,21 +16,27 @@ from pathlib import Path
 
 import check
 import tamper
+from bucket import files_of
 from damage import accept_again
 from edits import list_both_topics
 from history import History
 from load import BACKLOG_HOURS, Load, hour_name
 from outcome import Outcome
+from proxy import Proxy
 from relay import Relay
 from rig import Cluster, Instance
 from scene import Scene, until
 from schedule import ACTIONS, FAULTS, Schedule
-from services import Hdfs, Unavailable
-from settings import HERE, ROOT, Settings
+from services import Unavailable
+from settings import AWS, BUCKET, HERE, ROOT, Settings
 from watch import Watcher
 
-FULL = (
-    "kill=24,pause=14,term=8,cut=30,hold=4,broker=2,datanode=2,namenode=1,"
+USUAL_FAULTS = {
+    "hdfs": "kill=24,pause=14,term=8,cut=30,hold=4,broker=2,datanode=2,namenode=1,",
+    "s3": "kill=30,pause=16,term=10,cut=50,hold=4,broker=2,s3=3,"
+    "throttle=130,lost-reply=140,delay=140,",
+}
+USUAL_ACTIONS = (
     "topics=10,flags=6,window=5,waits=4,limits=4,forbidden-edit=6,second-deployment=10,"
     "accept=15,reject=15,recheck=24,retire=12,close=6,resync=12,"
     "segment=12,manifest=6,sets=10,checkpoint=6,status=3,cursors=3,"
@@ -78,7 +84,7 @@ def settle(scene: Scene, seconds: int) -> tuple[Outcome, list[tuple[str, str]]]:
         last_try = time.monotonic() > deadline
         try:
             outcome = Outcome(
-                scene.cluster, scene.hdfs, open_hour, scene.history, watcher.samples
+                scene.cluster, scene.files, open_hour, scene.history, watcher.samples
             )
         except Unavailable as error:
             if time.monotonic() > deadline + 60:
@@ -108,12 +114,19 @@ def report(outcome: Outcome, findings: list[tuple[str, str]]) -> None:
 
 def set_up(args: argparse.Namespace, folder: Path, cleanup: ExitStack) -> Scene:
     binary = build(folder, args.patch)
-    cluster = Cluster(args.cluster or folder / "cluster", args.port)
+    cluster = Cluster(
+        args.cluster or folder / "cluster", args.port, args.storage == "s3"
+    )
     if not args.cluster:
         cleanup.callback(cluster.run, "stop")
     cluster.start()
-    relay = Relay(cluster.port)
-    settings = Settings(cluster.brokers, f"hdfs://127.0.0.1:{relay.port}{ROOT}")
+    relay = Proxy(cluster.s3_port) if cluster.s3 else Relay(cluster.port)
+    address = f"127.0.0.1:{relay.port}"
+    settings = Settings(cluster.brokers, f"hdfs://{address}{ROOT}")
+    if cluster.s3:
+        os.environ.update(AWS)
+        s3 = {"endpoint": f"http://{address}", "path_style": True}
+        settings = Settings(cluster.brokers, f"s3://{BUCKET}{ROOT}", s3)
     settings.write(folder / "operator.yaml")
     instances = [Instance(n, binary, settings, folder) for n in (1, 2, 3)]
     for instance in instances:
@@ -131,13 +144,15 @@ def set_up(args: argparse.Namespace, folder: Path, cleanup: ExitStack) -> Scene:
     watcher.start()
     until("the backlog", lambda: watcher.has_verdict(hour_name(BACKLOG_HOURS - 2)))
     history = History([i.starts for i in instances], watcher.readable_at)
+    if isinstance(relay, Proxy):
+        history.late_deletes = relay.late_deletes
     return Scene(
         folder,
         binary,
         settings,
         cluster,
         relay,
-        Hdfs(cluster),
+        files_of(cluster),
         instances,
         load,
         watcher,
@@ -188,8 +203,9 @@ def main() -> int:
     )
     parser.add_argument("--seed", type=int, default=1, help="picks traffic and faults")
     parser.add_argument(
-        "--faults", type=fault_counts, default=FULL, help="KIND=COUNT,…"
+        "--storage", choices=USUAL_FAULTS, default="hdfs", help="where the root is"
     )
+    parser.add_argument("--faults", type=fault_counts, help="KIND=COUNT,…")
     parser.add_argument("--port", type=int, default=19500, help="the first of 60 ports")
     parser.add_argument("--settle", type=int, default=300, help="seconds to catch up")
     parser.add_argument("--patch", type=Path, help="applied to a copy of the source")
@@ -197,6 +213,9 @@ def main() -> int:
         "--cluster", type=Path, help="a folder for a cluster that stays up"
     )
     args = parser.parse_args()
+    args.faults = args.faults or fault_counts(
+        USUAL_FAULTS[args.storage] + USUAL_ACTIONS
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     folder = Path(tempfile.mkdtemp(prefix="hourgate-chaos."))
     print(f"seed {args.seed}; logs and data are in {folder}, and stay after a failure")

@@ -1,11 +1,16 @@
 """Judges the listings that the watcher made while the faults ran."""
 
+from datetime import timedelta
+from posixpath import basename, dirname
+
 from outcome import BAD, GOOD, READY, Findings, Outcome, is_good, ready_at, segments
 from services import Json
-from settings import FLAGS
+from settings import FLAGS, raw_folder
 from watch import Sample
 
 PROMISED = {READY: set(), BAD: {"_CHECKED"}, GOOD: {"_CHECKED", "_GOOD"}}
+# On S3 a late delete may take a flag. An owner must raise it again, also amid other faults.
+TIME_TO_MEND = timedelta(seconds=90)
 
 
 def check_sample(o: Outcome, sample: Sample) -> Findings:
@@ -42,5 +47,10 @@ def check_sample(o: Outcome, sample: Sample) -> Findings:
     successor = manifests.get(revision + 1)
     if successor and ready_at(successor) <= ended:
         return
-    if not PROMISED[event["type"]] <= sizes.keys():
+    taken = {
+        basename(key)
+        for key, at in o.history.late_deletes
+        if dirname(key).endswith(raw_folder(hour)) and at <= ended <= at + TIME_TO_MEND
+    }
+    if not PROMISED[event["type"]] - taken <= sizes.keys():
         yield "flag", f"{when} lacked the flags of {event['id']}"

@@ -28,11 +28,11 @@ def pick(
     """The path and the content of one of a folder's files."""
 
     def once() -> tuple[str, bytes] | None:
-        entries = scene.hdfs.list(folder)
+        entries = scene.files.list(folder)
         names = [name for name in entries if not name.startswith("_")]
         if not names or not (name := choose(names)):
             return None
-        return f"{folder}/{name}", scene.hdfs.read(f"{folder}/{name}", entries[name])
+        return f"{folder}/{name}", scene.files.read(f"{folder}/{name}", entries[name])
 
     return insist(once)
 
@@ -40,10 +40,10 @@ def pick(
 def spoil(scene: Scene, path: str, content: bytes, rng: random.Random) -> str:
     how = rng.choice(["deleted", "deleted", "emptied", "halved"])
     if how == "deleted":
-        insist(lambda: scene.hdfs.delete(path))
+        insist(lambda: scene.files.delete(path))
     else:
         kept = content[: len(content) // 2] if how == "halved" else b""
-        insist(lambda: scene.hdfs.put(path, kept))
+        insist(lambda: scene.files.put(path, kept))
     return f"{how} {path}"
 
 
@@ -84,7 +84,9 @@ def segment(scene: Scene, rng: random.Random) -> str | None:
             return None
         path, content = file
         change = partial(spoil, scene, path, content, rng)
-        change_folder(scene, hour, path, change, partial(scene.hdfs.put, path, content))
+        change_folder(
+            scene, hour, path, change, partial(scene.files.put, path, content)
+        )
     return path
 
 
@@ -94,8 +96,8 @@ def stray_file(scene: Scene, rng: random.Random) -> str | None:
         if not (file := pick(scene, raw_folder(hour), rng.choice)):
             return None
         path = f"{raw_folder(hour)}/copy-{rng.randbytes(4).hex()}.json.gz"
-        change = partial(insist, partial(scene.hdfs.put, path, file[1]))
-        change_folder(scene, hour, path, change, partial(scene.hdfs.delete, path))
+        change = partial(insist, partial(scene.files.put, path, file[1]))
+        change_folder(scene, hour, path, change, partial(scene.files.delete, path))
     return path
 
 
@@ -164,8 +166,8 @@ def state(prefix: str, scene: Scene, rng: random.Random) -> str | None:
         done = spoil(scene, path, content, rng)
 
         def rewritten() -> bool:
-            entry = scene.hdfs.list(OWN).get(basename(path))
-            return bool(entry and not content.startswith(scene.hdfs.read(path, entry)))
+            entry = scene.files.list(OWN).get(basename(path))
+            return bool(entry and not content.startswith(scene.files.read(path, entry)))
 
         until(f"the gate to write {path} again", rewritten, pause=0.5)
     return done

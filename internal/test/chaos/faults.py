@@ -70,4 +70,5 @@ ACTIONS: dict[str, Action] = {
     "broker": partial(hit_node, "kafka-{}", 12),
     "datanode": partial(hit_node, "datanode-{}", 12),
     "namenode": partial(hit_node, "namenode", 3),
+    "s3": partial(hit_node, "s3", 3),
 }

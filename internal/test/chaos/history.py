@@ -38,6 +38,8 @@ class History:
     damage: list[Damage] = field(default_factory=list)
     # What each deleted or truncated manifest held, by path.
     lost_manifests: dict[str, bytes] = field(default_factory=dict)
+    # On S3, the key of each delete that was delivered late, and when.
+    late_deletes: list[tuple[str, datetime]] = field(default_factory=list)
 
     def periods(self) -> list[tuple[datetime, datetime, Settings]]:
         """From when until when each configuration was in force on some instance."""

@@ -23,6 +23,13 @@ STEPS = itertools.cycle(
         ("raising _CHECKED", "reject", "/owners/gate/.*{folder}/_CHECKED"),
     ]
 )
+# The same steps' requests to an S3 server.
+REQUESTS = {
+    "raising _GOOD": "POST .*{folder}/_GOOD.uploadId",
+    "lowering _GOOD": "DELETE .*{folder}/_GOOD.x-id",
+    "writing the manifest": "PUT .*/manifests/.*/{hour}",
+    "raising _CHECKED": "POST .*{folder}/_CHECKED.uploadId",
+}
 OPPOSITE = {"accept": "reject", "reject": "accept"}
 SECONDS_TO_ACT = 20
 
@@ -62,7 +69,8 @@ def hold(scene: Scene, rng: random.Random) -> str | None:
         step, ruling, paths = next(STEPS)
         if ruling == "reject":
             rule(scene, "accept", hour)  # So that there is a flag to lower.
-        trap = Trap("rename.*" + paths.format(folder=raw_folder(hour), hour=hour))
+        pattern = REQUESTS[step] if scene.cluster.s3 else f"rename.*{paths}"
+        trap = Trap(pattern.format(folder=raw_folder(hour), hour=hour))
         cleanup.callback(trap.released.set)
         held = {i: cleanup.enter_context(ExitStack()) for i in scene.instances}
         for instance, stack in held.items():

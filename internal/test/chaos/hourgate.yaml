@@ -2,7 +2,7 @@
 # settings.py fills in the variables.
 name: $name
 kafka: {brokers: [$brokers], session_timeout: 3s}
-storage: {root: "$root"}
+storage: {root: "$root"$s3}
 http: {listen: "127.0.0.1:0"}
 sources:
   - name: text

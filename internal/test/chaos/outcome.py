@@ -9,10 +9,11 @@ from datetime import datetime
 from posixpath import basename
 from typing import NamedTuple
 
+from bucket import files_of
 from history import History
 from load import hour_name
 from rig import Cluster
-from services import Hdfs, Json, read_topic
+from services import Files, Json, read_topic
 from settings import EVENTS, OTHER_ROOT, OWN, SECOND_TOPIC, TOPIC
 from watch import Sample
 
@@ -52,7 +53,7 @@ class Outcome:
     def __init__(
         self,
         cluster: Cluster,
-        hdfs: Hdfs,
+        files: Files,
         open_hour: int,
         history: History,
         samples: list[Sample],
@@ -64,17 +65,17 @@ class Outcome:
         self.messages = read_topic(cluster, TOPIC) + read_topic(cluster, SECOND_TOPIC)
         self.records = {m.value: r for m in self.messages if (r := parse(m.value))}
         self.events = [json.loads(m.value) for m in read_topic(cluster, EVENTS)]
-        self.tables = hdfs.walk("stats") | hdfs.walk("refined")
-        other = Hdfs(cluster, OTHER_ROOT)
+        self.tables = files.walk("stats") | files.walk("refined")
+        other = files_of(cluster, OTHER_ROOT)
         self.misplaced = [
-            *hdfs.walk("moved"),
+            *files.walk("moved"),
             *other.walk("raw"),
             *other.walk(f"{OWN}/staging"),
         ]
         self.files = {
-            path: hdfs.read(path, entry)
+            path: files.read(path, entry)
             for folder in ("raw", "quarantine", f"{OWN}/staging", f"{OWN}/manifests")
-            for path, entry in hdfs.walk(folder).items()
+            for path, entry in files.walk(folder).items()
         }
         for path, content in history.lost_manifests.items():
             if content.startswith(self.files.get(path, b"")):

@@ -15,13 +15,13 @@ class Trap:
         self.pattern = re.compile(pattern.encode(), re.DOTALL)
         self.sender = ""  # The address from which the caught request came.
         self.released = threading.Event()
-        self.answered = threading.Event()  # By the namenode.
+        self.answered = threading.Event()  # By the server.
 
 
 class Relay:
-    def __init__(self, namenode_port: int) -> None:
-        self.namenode = ("127.0.0.1", namenode_port)
-        self.listener = socket.create_server(("127.0.0.1", 0))
+    def __init__(self, server_port: int) -> None:
+        self.server = ("127.0.0.1", server_port)
+        self.listener = socket.create_server(("127.0.0.1", 0), backlog=512)
         self.port = self.listener.getsockname()[1]
         self.trap: Trap | None = None
         threading.Thread(target=self.accept, daemon=True).start()
@@ -36,7 +36,7 @@ class Relay:
             suppress(OSError),
             client,
             client.makefile("rb") as requests,
-            socket.create_connection(self.namenode) as namenode,
+            socket.create_connection(self.server) as namenode,
         ):
             for end in client, namenode:
                 end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

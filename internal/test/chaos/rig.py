@@ -14,13 +14,14 @@ PORTS, SECONDS_TO_STOP = 60, 120
 
 
 class Cluster:
-    def __init__(self, folder: Path, port: int) -> None:
-        self.folder, self.port = folder, port
+    def __init__(self, folder: Path, port: int, s3: bool) -> None:
+        self.folder, self.port, self.s3, self.s3_port = folder, port, s3, port + 5
         self.brokers = ",".join(f"127.0.0.1:{port + 10 + n}" for n in (1, 2, 3))
 
     def run(self, *args: str) -> None:
         script = HERE.parents[2] / "deployments" / "local" / "cluster.sh"
-        shape = ["--port", str(self.port), "--brokers", "3", "--datanodes", "3"]
+        shape = ["--port", str(self.port), "--brokers", "3", "--datanodes"]
+        shape += ["0", "--s3"] if self.s3 else ["3"]
         # The namenode's WebHDFS needs this from Java 17 on.
         opens = {"JDK_JAVA_OPTIONS": "--add-opens=java.base/java.lang=ALL-UNNAMED"}
         done = subprocess.run(

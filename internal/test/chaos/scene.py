@@ -13,7 +13,7 @@ from history import History
 from load import Load
 from relay import Relay
 from rig import Cluster, Instance
-from services import Hdfs, Unavailable
+from services import Files, Unavailable
 from settings import Settings
 from watch import Watcher
 
@@ -39,7 +39,7 @@ def until(what: str, attempt: Callable[[], T | None], pause: float = 0.2) -> T:
 
 
 def insist(step: Callable[[], T]) -> T:
-    """Repeats a step until Kafka or HDFS answers."""
+    """Repeats a step until Kafka or storage answers."""
     return until("the cluster", lambda: [step()])[0]
 
 
@@ -50,7 +50,7 @@ class Scene:
     settings: Settings  # As at the start. Commands use these.
     cluster: Cluster
     relay: Relay
-    hdfs: Hdfs
+    files: Files
     instances: list[Instance]
     load: Load
     watcher: Watcher

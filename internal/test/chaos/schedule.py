@@ -11,9 +11,10 @@ import damage
 import edits
 import faults
 import hold
+import request_faults
 from scene import Scene, Violation
 
-FAULTS = faults.ACTIONS | hold.ACTIONS
+FAULTS = faults.ACTIONS | hold.ACTIONS | request_faults.ACTIONS
 ACTIONS = FAULTS | edits.ACTIONS | commands.ACTIONS | damage.ACTIONS
 BURST, SECONDS_APART, LONGEST_LULL, MOST_AT_ONCE = 15, 0.7, 25, 12
 

@@ -6,7 +6,7 @@ import json
 import secrets
 import subprocess
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 from urllib.parse import quote
 
 from rig import Cluster
@@ -51,9 +51,17 @@ def produce(cluster: Cluster, topic: str, value: bytes) -> None:
         raise Unavailable(f"write to {topic}: {error}") from error
 
 
-class Hdfs:
-    """Paths are relative to the storage root."""
+class Files(Protocol):
+    """A storage root. Paths are relative to it, and an entry has a file's length."""
 
+    def put(self, path: str, data: bytes) -> None: ...
+    def delete(self, path: str) -> None: ...
+    def list(self, folder: str) -> dict[str, Json]: ...
+    def walk(self, folder: str) -> dict[str, Json]: ...
+    def read(self, path: str, entry: Json) -> bytes: ...
+
+
+class Hdfs(Files):
     def __init__(self, cluster: Cluster, root: str = ROOT) -> None:
         self.port, self.root = cluster.port, root
         self.contents: dict[tuple[int, int, int], bytes] = {}

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from string import Template
@@ -11,6 +12,15 @@ NAME = f"chaos-{secrets.token_hex(3)}"  # So that runs can share a cluster.
 TOPIC, SECOND_TOPIC = f"{NAME}.data", f"{NAME}.second"
 EVENTS, COMMITS = f"{NAME}.events", f"{NAME}.commits.text"
 ROOT, OTHER_ROOT = f"/{NAME}", f"/{NAME}-other"
+BUCKET = "hourgate"
+# The local cluster's credentials. The SDK must look for no others.
+AWS = {
+    "AWS_ACCESS_KEY_ID": "hourgate",
+    "AWS_SECRET_ACCESS_KEY": "hourgate-secret",
+    "AWS_SESSION_TOKEN": "",
+    "AWS_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+}
 OWN = "_hourgate/sources/text"
 # Every instance raises the first flag of each kind. Edits add and remove the second.
 FLAGS = {
@@ -30,6 +40,7 @@ def raw_folder(hour: str) -> str:
 class Settings:
     brokers: str
     root: str
+    s3: Mapping[str, object] | None = None
     topics: tuple[str, ...] = (TOPIC,)
     fields: dict[str, str] = field(default_factory=dict)
     path: str = "raw/${source}/year=${YEAR}/month=${MONTH}/day=${DAY}/hour=${HOUR}"
@@ -46,6 +57,7 @@ class Settings:
     def write(self, config: Path) -> Path:
         values = {key: json.dumps(value) for key, value in asdict(self).items()}
         values |= {"name": NAME, "brokers": self.brokers, "root": self.root}
+        values["s3"] = f", s3: {values['s3']}" if self.s3 else ""
         config.write_text(
             Template((HERE / "hourgate.yaml").read_text()).substitute(values)
         )

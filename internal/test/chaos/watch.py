@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from bucket import files_of
 from load import hour_name
 from rig import Cluster
-from services import Hdfs, Json, Unavailable, consumer
+from services import Json, Unavailable, consumer
 from settings import EVENTS, SECOND_TOPIC, raw_folder
 
 
@@ -25,7 +26,7 @@ class Sample(NamedTuple):
 class Watcher(threading.Thread):
     def __init__(self, cluster: Cluster, log: Path) -> None:
         super().__init__(daemon=True)
-        self.hdfs = Hdfs(cluster)
+        self.files = files_of(cluster)
         self.samples: list[Sample] = []
         self.latest: dict[str, Json] = {}
         self.stopped = threading.Event()
@@ -65,7 +66,7 @@ class Watcher(threading.Thread):
     def sample(self, hour: str) -> bool:
         event, began = self.latest.get(hour), datetime.now(UTC)
         try:
-            entries = self.hdfs.list(raw_folder(hour))
+            entries = self.files.list(raw_folder(hour))
         except Unavailable:
             return False
         sizes = {name: entry["length"] for name, entry in entries.items()}

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 
 	"github.com/hourgate/hourgate/event"
@@ -138,4 +140,24 @@ func announced(events []event.Event) string {
 		ids[i] = strings.Replace(e.ID, "text/"+e.Subject, string(rune('0'+hour.Of(e.Data.Hour)-h0)), 1)
 	}
 	return strings.Join(ids, " ")
+}
+
+func (r *rig) read(name string) string {
+	data, err := store.ReadFile(r.store, name)
+	must(r, err)
+	return string(data)
+}
+
+// download copies every file under a folder to the same name in a local one.
+func (r *rig) download(dir, to string) {
+	entries, err := r.store.List(dir)
+	must(r, err)
+	must(r, os.MkdirAll(filepath.Join(to, dir), 0o700))
+	for _, e := range entries {
+		if name := path.Join(dir, e.Name()); e.IsDir() {
+			r.download(name, to)
+		} else {
+			must(r, os.WriteFile(filepath.Join(to, name), []byte(r.read(name)), 0o600))
+		}
+	}
 }

@@ -25,7 +25,7 @@ func TestRealStatusPageStates(t *testing.T) {
 	put := func(name string, value any) {
 		must(t, r.store.MkdirAll(path.Dir(name)))
 		must(t, store.WriteFile(r.store, "partial", wire.Marshal(value)))
-		must(t, r.store.Rename("partial", name))
+		must(t, store.Move(r.store, "partial", name))
 	}
 	ready := func(h hour.Hour, verdict event.Verdict, ruling *wire.Cause, checks ...event.Check) {
 		put(r.names.Manifest(h, 1), wire.Manifest{Hour: h, Revision: 1, Basis: event.Complete, Stats: event.Stats{Verdict: verdict}, Ruling: ruling, Checks: checks})

@@ -5,10 +5,7 @@ package e2e
 import (
 	"bytes"
 	"encoding/json"
-	"os"
 	"os/exec"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +13,6 @@ import (
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/record/traffic"
-	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/test/testenv"
 )
 
@@ -29,9 +25,11 @@ func TestRealPartitionWithNoRecord(t *testing.T) { partitionWithNoRecord(newReal
 func TestRealTransactionMarkers(t *testing.T)    { transactionMarkers(newRealRig(t, 2)) }
 func TestRealTakeOver(t *testing.T)              { shareAndTakeOver(newRealRig(t, 4)) }
 
+func TestRealMainJob(t *testing.T) { mainJob(newRealRig(t, 12)) }
+
 // Outside programs write the records and read the results.
-func TestRealMainJob(t *testing.T) {
-	r := newRealRig(t, 12)
+func mainJob(r *rig) []traffic.Account {
+	t := r.T
 	r.readiness, r.extra = "{idle_after: 5s}", "loaders: [{name: refine, type: refine}]"
 	r.start()
 	r.start()
@@ -75,6 +73,7 @@ func TestRealMainJob(t *testing.T) {
 		r.download(dir, local)
 	}
 	t.Log(r.run(nil, testenv.Python(t), "testdata/recount.py", local))
+	return accounts
 }
 
 func faults(t *testing.T, texts ...string) (all []traffic.Fault) {
@@ -98,13 +97,4 @@ func (r *rig) run(input *bytes.Buffer, args ...string) string {
 		r.Fatalf("%s: %v\n%s%s", args[0], err, out, &stderr)
 	}
 	return string(out)
-}
-
-func (r *rig) download(dir, to string) {
-	for _, name := range r.segments(dir) {
-		data, err := store.ReadFile(r.store, name)
-		must(r, err)
-		must(r, os.MkdirAll(filepath.Join(to, path.Dir(name)), 0o700))
-		must(r, os.WriteFile(filepath.Join(to, name), data, 0o600))
-	}
 }

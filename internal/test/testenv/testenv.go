@@ -45,6 +45,24 @@ func HDFSRoot(t testing.TB) string {
 	return HDFS(t) + "/tests/" + rand.Text()
 }
 
+// S3 returns the URL of versitygw.
+func S3(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_S3")
+}
+
+// MinIO returns the program of that S3 server.
+func MinIO(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_MINIO")
+}
+
+// S3A returns the folder that holds the jars of Hadoop's S3 client.
+func S3A(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_S3A")
+}
+
 // Python returns an interpreter that can import duckdb.
 func Python(t testing.TB) string {
 	t.Helper()

@@ -104,10 +104,13 @@ func (t Table) quoted() string {
 	return "`" + t.Database + "`.`" + t.Name + "`"
 }
 
-// location gives a local path its scheme, or a cluster would look for it in HDFS.
+// location gives a local path its scheme, or a cluster would look for it in HDFS. A bucket gets Hadoop's
+// scheme for S3.
 func location(folder string) string {
 	if strings.HasPrefix(folder, "/") {
 		folder = "file://" + folder
+	} else if rest, inBucket := strings.CutPrefix(folder, "s3://"); inBucket {
+		folder = "s3a://" + rest
 	}
 	return literal(folder)
 }

@@ -43,7 +43,7 @@ func mapReduceDefaults(t *launcher.Task) map[string]string {
 	if t.Output() != "" {
 		defaults["mapreduce.output.fileoutputformat.outputdir"] = hadoopPath(t.Output())
 	}
-	return defaults
+	return withS3A(t, defaults)
 }
 
 // hadoopPath keeps Hadoop from looking for a local path in fs.defaultFS.

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -19,20 +20,18 @@ import (
 	"github.com/hourgate/hourgate/sinks/internal/refine"
 )
 
-const (
-	planFile   = "hourgate-plan.json"
-	countsFile = "counts.json"
-)
+const planFile = "hourgate-plan.json"
 
 // sharePlan is all that an executor is told. Only the binary that wrote it reads it.
 type sharePlan struct {
 	wire.V1
 	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
+	S3       *config.S3              `json:"s3,omitempty"`
 	// User is who the launcher is to HDFS without Kerberos. An executor may run as another.
 	User string `json:"user,omitempty"`
-	// Work, relative to Root, has a folder for each try. The first try of a share to finish renames its
-	// folder to the share's number, which only one can do.
+	// Work, relative to Root, has a folder for each try. The first try of a share to finish writes the share's
+	// result, which only one can do.
 	Work       string            `json:"work"`
 	Fields     config.Format     `json:"fields"`
 	Table      config.Table      `json:"table"`
@@ -42,7 +41,16 @@ type sharePlan struct {
 	Shares [][]wire.File  `json:"shares"`
 }
 
-func (p *sharePlan) finished(share int) string { return path.Join(p.Work, strconv.Itoa(share)) }
+// shareResult names the try that counts.
+type shareResult struct {
+	wire.V1
+	Dir    string        `json:"dir"`
+	Counts refine.Result `json:"counts"`
+}
+
+func (p *sharePlan) finished(share int) string {
+	return path.Join(p.Work, strconv.Itoa(share), "result.json")
+}
 
 // RefineShare is one task of refine on Spark. It runs in the folder of the shipped files.
 func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.Writer) error {
@@ -61,13 +69,13 @@ func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.
 	if err := os.Setenv("HADOOP_USER_NAME", p.User); err != nil {
 		return err
 	}
-	s, err := backend.OpenToRead(p.Root, backend.WithKerberos(p.Kerberos))
+	s, err := backend.OpenToRead(p.Root, backend.WithLogin(p.Kerberos, p.S3))
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	if _, err := s.Stat(p.Work); err != nil {
-		return fmt.Errorf("the attempt is over, or this executor does not share its storage: %w", err)
+	if found, err := store.Exists(s, p.Work); !found {
+		return fmt.Errorf("the attempt is over, or this executor does not share its storage: %w", cmp.Or(err, fs.ErrNotExist))
 	}
 	p.Hour.Files = p.Shares[share]
 	job := refine.Job{
@@ -91,14 +99,7 @@ func writeShare(ctx context.Context, job refine.Job, repeats io.Reader, finished
 	if err != nil {
 		return err
 	}
-	counts, err := json.Marshal(result)
-	if err != nil {
-		return err
-	}
-	if err := store.WriteFile(job.Store, path.Join(job.Dir, countsFile), counts); err != nil {
-		return err
-	}
-	if err = job.Store.Rename(job.Dir, finished); errors.Is(err, fs.ErrExist) { // Another try won.
+	if err = store.PutOnce(job.Store, job.Dir, finished, wire.Marshal(shareResult{Dir: job.Dir, Counts: result})); errors.Is(err, fs.ErrExist) { // Another try won.
 		return nil
 	}
 	return err
@@ -115,21 +116,15 @@ func (p *sharePlan) gather(s store.Store, dir string) (total refine.Result, err 
 	return total, s.RemoveAll(p.Work)
 }
 
-func gatherShare(s store.Store, from, prefix string, total *refine.Result) error {
-	var counts refine.Result
-	data, err := store.ReadFile(s, path.Join(from, countsFile))
-	if err == nil {
-		err = json.Unmarshal(data, &counts)
+func gatherShare(s store.Store, finished, prefix string, total *refine.Result) error {
+	result, err := store.Load[shareResult](s, finished)
+	if result == nil {
+		return cmp.Or(err, fs.ErrNotExist)
 	}
+	total.Add(result.Counts)
+	files, err := store.Sizes(s, result.Dir)
 	if err != nil {
 		return err
 	}
-	total.Add(counts)
-	entries, err := s.List(from)
-	for _, entry := range entries {
-		if err == nil && entry.Name() != countsFile {
-			err = s.Rename(path.Join(from, entry.Name()), prefix+entry.Name())
-		}
-	}
-	return err
+	return store.InParallel(files, func(name string, _ int64) error { return store.Move(s, path.Join(result.Dir, name), prefix+name) })
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 	"github.com/hourgate/hourgate/sinks/internal/refine"
@@ -74,7 +75,7 @@ func refineOnSpark(ctx context.Context, t *launcher.Task) (launcher.Result, erro
 		return launcher.Result{}, err
 	}
 	defer s.Close()
-	if err := s.MkdirAll(plan.Work); err != nil {
+	if err := store.MakeEmpty(s, plan.Work); err != nil {
 		return launcher.Result{}, err
 	}
 	if err := submitToSpark(ctx, t, args, conf); err != nil {
@@ -99,7 +100,7 @@ func planShares(t *launcher.Task) (*sharePlan, error) {
 	hour := *t.Manifest
 	hour.Files, hour.Quarantine = nil, nil
 	plan := &sharePlan{
-		Root: t.Root, User: os.Getenv("HADOOP_USER_NAME"), Work: t.Dir + "/_shares", Fields: t.Fields, Table: t.Loader.Table(),
+		Root: t.Root, S3: t.S3, User: os.Getenv("HADOOP_USER_NAME"), Work: t.Dir + "/_shares", Fields: t.Fields, Table: t.Loader.Table(),
 		Hour: &hour, Shares: refine.Shares(t.Manifest.Files, records), Properties: map[string]string{},
 	}
 	if len(plan.Shares) > maxShares {

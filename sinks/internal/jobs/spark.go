@@ -34,7 +34,7 @@ func sparkInputs(t *launcher.Task) map[string]string {
 	if t.Output() != "" {
 		inputs["spark.hourgate.output"] = "${output}"
 	}
-	return inputs
+	return withS3A(t, inputs)
 }
 
 func applicationName(t *launcher.Task) string {

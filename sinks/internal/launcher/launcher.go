@@ -15,6 +15,8 @@ import (
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/backend"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -27,9 +29,10 @@ type Job struct {
 	Loader   config.Loader  `json:"loader"`
 	Fields   config.Format  `json:"fields"`
 	Manifest *wire.Manifest `json:"manifest"`
-	// Root is the storage root, and Kerberos how to log in to it.
+	// Root is the storage root, and Kerberos and S3 say how to reach it.
 	Root     string                  `json:"root"`
 	Kerberos *config.StorageKerberos `json:"kerberos,omitempty"`
+	S3       *config.S3              `json:"s3,omitempty"`
 	// Dir, relative to Root, is an empty folder for output that the daemon publishes, or "".
 	Dir string `json:"dir,omitempty"`
 	// Refined, relative to Root, is the hour's folder of the refine loader that this one comes after, or "".
@@ -50,8 +53,8 @@ func NewJob(cfg *config.Config, source *config.Source, s store.Store, l *config.
 		refined, table = layout.For(cfg.Name, source).Output(first, m.Hour), first.TableName()
 	}
 	return Job{
-		Loader: *l, Fields: source.Format(), Manifest: m, Refined: refined, RefinedTable: table,
-		Root: s.URL("."), Kerberos: cfg.Storage.Kerberos, Dir: dir, Base: base,
+		Loader: *l, Fields: source.Format(), Manifest: catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}.Located(m), Refined: refined, RefinedTable: table,
+		Root: s.URL("."), Kerberos: cfg.Storage.Kerberos, S3: cfg.Storage.S3, Dir: dir, Base: base,
 	}
 }
 
@@ -95,7 +98,7 @@ func Run(ctx context.Context, job Job, watch Watch) (Result, error) {
 	go func() {
 		defer func() { _ = stdout.Close() }()
 		out, failure = child.Run(ctx, child.Command{
-			Args: []string{self, "launch"}, Env: child.Environment(job.Loader.Env...), Stdin: wire.Marshal(job),
+			Args: []string{self, "launch"}, Env: child.Environment(append(backend.Environment(job.Root, job.S3), job.Loader.Env...)...), Stdin: wire.Marshal(job),
 			Stdout: stdout, Stderr: watch.Log, Scratch: true, Timeout: job.Loader.Timeout,
 		})
 	}()

@@ -71,7 +71,11 @@ func (t *Task) Output() string {
 
 // OpenStore opens the storage root.
 func (t *Task) OpenStore() (store.Store, error) {
-	return backend.Open(t.Root, backend.WithKerberos(t.Kerberos))
+	open := backend.Open
+	if config.IsS3(t.Root) { // The daemon has probed the store.
+		open = backend.OpenToRead
+	}
+	return open(t.Root, backend.WithLogin(t.Kerberos, t.S3))
 }
 
 // ClearOutput deletes the empty Dir, for jobs that refuse an output folder that exists.

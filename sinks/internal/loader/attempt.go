@@ -58,7 +58,7 @@ func (o *owner) start(ctx context.Context, l *schedule, m *wire.Manifest, r *wir
 	o.env.Log.Info("load started", "loader", l.Name, "hour", m.Hour.String(), "revision", m.Revision, "attempt", number)
 
 	jobCtx, kill := context.WithCancel(ctx)
-	j := &job{schedule: l, manifest: m, receipt: r, kill: kill}
+	j := &job{schedule: l, manifest: o.catalog.Located(m), receipt: r, kill: kill}
 	l.running[m.Hour] = j
 	// A job's id is stored at once: after a crash, that is how an operator finds the job.
 	storeID := func(id string) {

@@ -28,7 +28,7 @@ func (m *mortal) Rename(from, to string) error {
 	if m.steps.Add(-1) < 0 {
 		return errKilled
 	}
-	err := m.Store.Rename(from, to)
+	err := store.Move(m.Store, from, to)
 	if m.steps.Add(-1) < 0 {
 		return errKilled
 	}

@@ -7,9 +7,11 @@ package loader
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/role"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
 
@@ -34,7 +36,11 @@ func (p pace) retryAfter(failures int) time.Duration {
 // New registers the metrics.
 func New(env *role.Env, launch Launch) *Loaders {
 	first, longest := env.Policy.LoadRetries()
-	return &Loaders{env: env, launch: launch, metrics: newMetrics(env.Metrics), pace: pace{firstRetry: first, longestRetry: longest, scan: 10 * time.Minute}}
+	scan := 10 * time.Minute
+	if _, is := env.Store.(store.Bucket); is { // A scan lists the bucket once for each hour of the reopen window.
+		scan = 12 * time.Hour
+	}
+	return &Loaders{env: env, launch: launch, metrics: newMetrics(env.Metrics), pace: pace{firstRetry: first, longestRetry: longest, scan: scan}}
 }
 
 // Run loads hours as they come, until ctx ends, and then kills the jobs. In a replay it returns when nothing is
@@ -59,6 +65,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 	o.watch(ctx)
 
 	var nextScan time.Time
+	mendEvery := l.env.Source.Readiness.IdleAfter
 	for ctx.Err() == nil {
 		// What cannot be read is tried again without giving up ownership, which would kill the jobs.
 		var unscanned error
@@ -69,7 +76,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		}
 		unread, err := o.step(ctx)
 		if err == nil {
-			err = o.finishScan()
+			err = errors.Join(o.finishScan(), o.fence.Mend(mendEvery, nil))
 		}
 		if err != nil {
 			return err
@@ -79,7 +86,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		} else if task.Working(); task.Done(o.idle) {
 			return nil
 		}
-		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan))); err != nil {
+		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan), mendEvery)); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/output"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // makeWorkFolder returns "" for a loader that places its own output.
@@ -16,7 +17,7 @@ func (o *owner) makeWorkFolder(l *schedule) (string, error) {
 		return "", nil
 	}
 	dir := path.Join(o.env.Names.LoadWork(), rand.Text())
-	if err := o.env.Store.MkdirAll(dir); err != nil {
+	if err := store.MakeEmpty(o.env.Store, dir); err != nil {
 		return "", fmt.Errorf("make a work folder: %w", err)
 	}
 	return dir, nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"math"
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -16,7 +15,6 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/storage/output"
-	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // owner is one term of ownership. One goroutine drives it; jobs and readers of topics call post.
@@ -66,7 +64,8 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 			running: map[hour.Hour]*job{}, waiting: map[hour.Hour]time.Time{}, gaveUp: map[hour.Hour]bool{}, loaded: map[hour.Hour]bool{},
 		})
 	}
-	if err := o.sweep(); err != nil {
+	// Through the fence, so that an owner paused here cannot delete its successor's work.
+	if err := f.Clear(env.Names.LoadWork()); err != nil {
 		return nil, err
 	}
 	announcer, err := env.Kafka.NewAnnouncer(ctx, env.Names, role.Sinks)
@@ -75,21 +74,6 @@ func (l *Loaders) claim(ctx context.Context) (*owner, error) {
 	}
 	o.journal = &journal.Journal{Announcer: announcer, Store: env.Store, Fence: f, Copies: []string{env.Names.LoadJournal()}, Log: env.Log}
 	return o, nil
-}
-
-// sweep goes through the fence, so that an owner paused here cannot delete its successor's work.
-func (o *owner) sweep() error {
-	work := o.env.Names.LoadWork()
-	folders, err := store.ListOrNone(o.env.Store, work)
-	if err != nil {
-		return err
-	}
-	for _, folder := range folders {
-		if err := o.fence.Delete(path.Join(work, folder.Name())); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // post hands a change to the owner's goroutine, unless the term has ended.

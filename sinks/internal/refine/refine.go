@@ -77,7 +77,8 @@ func runWithin(ctx context.Context, job Job, l limits) (Result, error) {
 }
 
 func (r *run) writeDistinct(ctx context.Context) (Result, error) {
-	if r.expectsOnlyCopies() {
+	// That way may have to delete its files and begin again. In a bucket a late request could bring one back.
+	if _, inBucket := r.Store.(store.Bucket); !inBucket && r.expectsOnlyCopies() {
 		if result, err := r.writeWithoutCopies(ctx); !errors.Is(err, errNotACopy) {
 			return result, err
 		}
