@@ -6,14 +6,18 @@ PACKAGES ?= ./...
 PREFIX ?= /usr/local
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 
-.PHONY: build install dist demo test test-race test-real chaos simulate faultsim bench bench-gate scale lint
+.PHONY: build build-iceberg install dist demo test test-race test-real chaos simulate faultsim bench bench-iceberg bench-gate scale lint
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/hourgate ./cmd/hourgate
 
-install: build
+# Only loaders that write to Iceberg need this second program.
+build-iceberg:
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/hourgate-iceberg ./cmd/hourgate-iceberg
+
+install: build build-iceberg
 	install -d "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)/bin"
-	install -m 755 bin/hourgate "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)/bin/hourgate"
+	install -m 755 bin/hourgate bin/hourgate-iceberg "$(DESTDIR)$(PREFIX:~/%=$(HOME)/%)/bin"
 
 dist:
 	deployments/dist.sh '$(VERSION)'
@@ -49,6 +53,10 @@ faultsim:
 bench: build
 	go build -o bin/ ./internal/test/bench ./consumer/internal/floor
 	deployments/local/with-cluster.sh bin/bench $(BENCH)
+
+# See docs/iceberg.md.
+bench-iceberg: build-iceberg
+	PATH="$(CURDIR)/bin:$$PATH" deployments/local/with-cluster.sh go test -tags real -run '^$$' -bench RealCommit -benchtime 15x ./internal/storage/icebergtable
 
 # Each in a process of its own, since they measure its memory.
 bench-gate:

@@ -13,7 +13,7 @@ rm -rf dist
 for arch in amd64 arm64; do
   name=hourgate_${version}_linux_$arch
   mkdir -p "dist/$name/deployments"
-  CGO_ENABLED=0 GOOS=linux GOARCH=$arch go build -trimpath -ldflags "-s -X main.version=$version" -o "dist/$name/hourgate" ./cmd/hourgate
+  CGO_ENABLED=0 GOOS=linux GOARCH=$arch go build -trimpath -ldflags "-s -X main.version=$version" -o "dist/$name/" ./cmd/hourgate ./cmd/hourgate-iceberg
   cp -R README.md docs "dist/$name"
   cp -R deployments/{README.md,hourgate.example.yaml,airflow,container,examples,grafana,kubernetes,prometheus,systemd} "dist/$name/deployments"
   find "dist/$name" \( -name '*.go' -o -name __pycache__ \) -prune -exec rm -r {} +

@@ -16,7 +16,7 @@ import (
 
 func configCommand(g *globals) *cobra.Command {
 	check := &cobra.Command{Use: "check", Short: "Validate the configuration", Args: cobra.NoArgs}
-	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics, their newest records and storage")
+	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics, their newest records, storage and Iceberg tables")
 	asJSON := check.Flags().Bool("json", false, "print the result as JSON")
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := g.loadConfigAndQueries(cmd.Context())
@@ -25,6 +25,9 @@ func configCommand(g *globals) *cobra.Command {
 		}
 		if err := sinks.CheckProperties(cfg); err != nil {
 			return fmt.Errorf("%s: %w", g.configPath(), err)
+		}
+		if err := sinks.RequirePrograms(cfg); err != nil {
+			return err
 		}
 		if err := cfg.CheckWebhookFiles(); err != nil {
 			return err
@@ -44,6 +47,9 @@ func configCommand(g *globals) *cobra.Command {
 				return err
 			}
 			if err := daemon.Check(cmd.Context(), cfg, log); err != nil {
+				return err
+			}
+			if err := sinks.CheckTables(cmd.Context(), cfg); err != nil {
 				return err
 			}
 			hints, err := daemon.CheckRecords(cmd.Context(), cfg)

@@ -6,7 +6,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION=dev
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=${VERSION}" -o /out/hourgate ./cmd/hourgate
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=${VERSION}" -o /out/ ./cmd/hourgate ./cmd/hourgate-iceberg
 
 # The launcher needs /bin/sh, and tini reaps the processes that killed jobs leave.
 FROM debian:trixie-slim
@@ -17,7 +17,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 9640 hourgate \
     && useradd --uid 9640 --gid 9640 --create-home --home-dir /var/lib/hourgate hourgate
-COPY --from=build /out/hourgate /usr/local/bin/hourgate
+COPY --from=build /out/hourgate /out/hourgate-iceberg /usr/local/bin/
 USER 9640:9640
 WORKDIR /var/lib/hourgate
 ENV HOURGATE_CONFIG=/etc/hourgate/hourgate.yaml

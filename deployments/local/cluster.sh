@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Apache Kafka, HDFS and an S3 server on loopback, one process a node.
+# Runs Apache Kafka, HDFS, an S3 server and an Iceberg catalog on loopback, one process a node.
 set -euo pipefail
 # shellcheck source=deployments/local/common.sh
 source "$(dirname "$0")/common.sh"
@@ -9,6 +9,8 @@ source "$here/kafka/node.sh"
 source "$here/hdfs/node.sh"
 # shellcheck source=deployments/local/s3/node.sh
 source "$here/s3/node.sh"
+# shellcheck source=deployments/local/iceberg/node.sh
+source "$here/iceberg/node.sh"
 
 usage() {
   cat <<EOF
@@ -16,7 +18,7 @@ usage: cluster.sh [OPTIONS] COMMAND
 
   start [NODE...]   install what is missing, start the nodes (default: all), wait until they serve
   stop [NODE...]    stop the nodes (default: all); their data stays
-  status            list the nodes: kafka-N, namenode, datanode-N, s3
+  status            list the nodes: kafka-N, namenode, datanode-N, s3, iceberg
   env               print the addresses as shell variables
   topics ARG...     run Kafka's topic tool
   dfs ARG...        run Hadoop's file system shell; likewise dfsadmin and haadmin
@@ -27,6 +29,7 @@ usage: cluster.sh [OPTIONS] COMMAND
   --datanodes N     0 to 9 (default: 2); 0 means no HDFS
   --secure-hdfs     HDFS with Kerberos and two namenodes, of which haadmin makes one active
   --s3              also an S3 server, with the bucket hourgate
+  --iceberg         also an Iceberg REST catalog
 
 The first start records the options in DIR.
 EOF
@@ -53,6 +56,7 @@ all_nodes() {
   ((datanodes == 0)) || namenodes
   for ((i = 1; i <= datanodes; i++)); do echo "datanode-$i"; done
   ! has_s3 || echo s3
+  ! has_iceberg || echo iceberg
 }
 
 bootstrap() {
@@ -105,6 +109,7 @@ start() {
   ((brokers == 0)) || "$here/install.sh" kafka
   ((datanodes == 0)) || "$here/install.sh" hdfs
   ! has_s3 || "$here/install.sh" versitygw
+  ! has_iceberg || "$here/install.sh" iceberg
   echo "$shape" >"$dir/shape"
   ! secure_hdfs || prepare_secure_hdfs
   local node
@@ -115,6 +120,7 @@ start() {
       namenode*) await_log "$node" 'NameNode RPC up' ;;
       datanode-*) await_log "$node" 'Successfully sent block report' ;;
       s3) await s3 accepts $((port + 5)) ;;
+      iceberg) await iceberg accepts $((port + 6)) ;;
     esac
   done
 }
@@ -150,6 +156,7 @@ print_env() {
     s3_env
     printf 'export HOURGATE_TEST_MINIO=%q HOURGATE_TEST_S3A=%q\n' "$cache/minio/bin/minio" "$(jars s3a)"
   fi
+  ! has_iceberg || printf 'export HOURGATE_TEST_ICEBERG=http://127.0.0.1:%d HOURGATE_TEST_ICEBERG_SPARK=%q\n' $((port + 6)) "$(jars iceberg-spark)"
   ! secure_hdfs || printf 'export HADOOP_CONF_DIR=%q KRB5_CONFIG=%q\n' "$dir/hadoop" "$dir/hadoop/krb5.conf"
   printf 'export HOURGATE_TEST_PYTHON=%q\n' "$(venv duckdb)/bin/python"
   printf 'export HOURGATE_TEST_SPARK=%q\n' "$(venv spark)/bin"
@@ -168,7 +175,7 @@ while [[ ${1:-} == -* ]]; do
     --brokers) brokers=${2:?--brokers needs a number} ;;
     --datanodes) datanodes=${2:?--datanodes needs a number} ;;
     --secure-hdfs) want_secure_hdfs=1 && shift && continue ;;
-    --s3) extras+=("${1#--}") && shift && continue ;;
+    --s3 | --iceberg) extras+=("${1#--}") && shift && continue ;;
     *) die "unknown option '$1'; see --help" ;;
   esac
   shift 2

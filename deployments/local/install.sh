@@ -58,15 +58,15 @@ install_minio() {
   micromamba create --yes --quiet --prefix "$cache/minio" --channel conda-forge minio-server=2025.01.20 >&2
 }
 
-(($#)) || set -- kafka connect hdfs mapreduce versitygw minio s3a duckdb spark airflow kcat prometheus web chromium
+(($#)) || set -- kafka connect hdfs mapreduce versitygw minio s3a iceberg iceberg-spark duckdb spark airflow kcat prometheus web chromium
 mkdir -p "$cache"
 for component; do
   case $component in
-    kafka | connect | hdfs | mapreduce | flink | s3a) install_jars "$component" ;;
+    kafka | connect | hdfs | mapreduce | flink | s3a | iceberg | iceberg-spark) install_jars "$component" ;;
     duckdb | spark | airflow) install_venv "$component" ;;
     prometheus | versitygw | minio) "install_$component" ;;
     web) unpack_packages "$cache/web" nginx prometheus-nginx-exporter haproxy rsyslog rsyslog-kafka libfaketime ;;
     kcat | chromium) install_package "$component" ;;
-    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, versitygw, minio, s3a, duckdb, spark, airflow, kcat, chromium, prometheus, web" ;;
+    *) die "unknown component '$component'; choose from kafka, connect, hdfs, mapreduce, flink, versitygw, minio, s3a, iceberg, iceberg-spark, duckdb, spark, airflow, kcat, chromium, prometheus, web" ;;
   esac
 done

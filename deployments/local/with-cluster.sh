@@ -21,7 +21,7 @@ clean_up() {
 trap clean_up EXIT
 trap 'exit 130' HUP INT TERM
 
-addresses=$("$here/cluster.sh" --dir "$dir" --port "${HOURGATE_TEST_PORT:-19100}" --s3 start)
+addresses=$("$here/cluster.sh" --dir "$dir" --port "${HOURGATE_TEST_PORT:-19100}" --s3 --iceberg start)
 eval "$addresses"
 HOURGATE_TEST_BROKER_PID=$(<"$dir/kafka-1/pid")
 export HOURGATE_TEST_BROKER_PID

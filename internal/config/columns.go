@@ -105,6 +105,9 @@ func takenNames(l *Loader) map[string]string {
 		}
 	}
 	partitions := slices.Clone(PartitionColumns)
+	if l.Iceberg != nil {
+		partitions = []string{SourceColumn, HourColumn}
+	}
 	for folder := range strings.SplitSeq(l.Output, "/") { // Readers make a column of any folder named NAME=VALUE.
 		if name, _, found := strings.Cut(folder, "="); found {
 			partitions = append(partitions, strings.ToLower(name))

@@ -64,7 +64,7 @@ func (d *decoder) decode(n *yaml.Node, into reflect.Value, at key) error {
 			return nil
 		}
 		if into.IsNil() {
-			into.Set(reflect.New(into.Type().Elem()))
+			into.Set(newItem(into.Type().Elem()).Addr())
 		}
 		return d.decode(n, into.Elem(), at)
 	case reflect.Struct:

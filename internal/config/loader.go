@@ -38,6 +38,8 @@ type Loader struct {
 	// when the job succeeds. Without Output the job writes wherever it likes, and hourgate cannot stop the job
 	// of an instance that has been replaced from writing there too.
 	Output string `yaml:"output"`
+	// Iceberg, for refine, takes the place of a folder.
+	Iceberg *Iceberg `yaml:"iceberg"`
 	// Env grants the job variables: NAME passes on the daemon's, and NAME=VALUE sets one.
 	Env []string `yaml:"env"`
 
@@ -82,7 +84,7 @@ func (c *Config) LoadersOf(source string) []Loader {
 // RefineBefore returns the last refine loader that a loader names in After, or nil.
 func (c *Config) RefineBefore(l *Loader) *Loader {
 	for _, name := range slices.Backward(l.After) {
-		if first := c.Loader(name); first.Type == Refine {
+		if first := c.Loader(name); first.WritesRefinedFolder() {
 			return first
 		}
 	}
@@ -94,11 +96,14 @@ func (l *Loader) Loads(source string) bool {
 	return len(l.Sources) == 0 || slices.Contains(l.Sources, source)
 }
 
+// WritesRefinedFolder reports whether the loader writes a table that a Hive metastore can register.
+func (l *Loader) WritesRefinedFolder() bool { return l.Type == Refine && l.Iceberg == nil }
+
 const partitionFolders = "webrequest_source=${source}/year=${year}/month=${month}/day=${day}/hour=${hour}"
 
 // OutputPath is the pattern of the folder that the daemon publishes for an hour, or "" if there is none.
 func (l *Loader) OutputPath() string {
-	if l.Output == "" && l.Type == Refine {
+	if l.Output == "" && l.WritesRefinedFolder() {
 		return path.Join("refined", l.TableName(), partitionFolders)
 	}
 	return l.Output
@@ -134,6 +139,7 @@ func (v *validator) loader(at key, c *Config, l *Loader) {
 	v.require(len(l.Jars) == 0 || l.Type == MapReduce, at.child("jars"), "is for the type mapreduce")
 	v.require(l.Output == "" || l.Type != Hive, at.child("output"), "is not for the type hive, which writes no files")
 	v.table(at, l)
+	v.iceberg(at, c, l)
 	v.after(at.child("after"), c, l)
 }
 

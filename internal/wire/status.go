@@ -21,6 +21,8 @@ type Status struct {
 	Open []OpenHour `json:"open"`
 	// Revising are the ready hours whose late records wait for the next revision.
 	Revising []Revising `json:"revising"`
+	// Purged is the latest hour that retention has purged. All earlier ones are purged too.
+	Purged *hour.Hour `json:"purged,omitempty"`
 	// TooLate counts the records that went to quarantine as too old to land, and that no manifest lists yet.
 	TooLate int64 `json:"too_late,omitempty"`
 	// Outcomes are those of the last few operator commands.

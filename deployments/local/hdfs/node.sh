@@ -16,7 +16,7 @@ namenodes() {
 
 exec_hadoop() {
   ! secure_hdfs || set -- "-Djava.security.krb5.conf=$dir/hadoop/krb5.conf" "$@"
-  exec_java hdfs -Xmx384m "$@"
+  exec_java hdfs -Xmx384m --add-opens=java.base/java.lang=ALL-UNNAMED "$@" # WebHDFS needs that from Java 17 on.
 }
 
 exec_hadoop_tool() {

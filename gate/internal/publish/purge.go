@@ -6,7 +6,6 @@ import (
 
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/layout"
-	"github.com/hourgate/hourgate/internal/storage/output"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -29,7 +28,7 @@ func (p *Publisher) purge(pub *Publication) error {
 		folders = folders[1:]
 	}
 	for _, of := range folders {
-		if err := (output.Folders{Fence: p.Fence, Of: of}).Purge(m.Hour); err != nil {
+		if err := p.Fence.Delete(of(m.Hour)); err != nil {
 			return err
 		}
 		if err := p.removeEmptyDay(m.Hour.Time().Hour(), path.Dir(of(m.Hour))); err != nil {

@@ -54,6 +54,9 @@ type Daemon struct {
 // Open connects, and readies the topics and the storage root for every source. It fails if the root is
 // refused or no source can start. Run goes on trying the sources that did not.
 func Open(ctx context.Context, cfg *config.Config, log *slog.Logger) (*Daemon, error) {
+	if err := sinks.RequirePrograms(cfg); err != nil {
+		return nil, err
+	}
 	d := &Daemon{Metrics: prometheus.NewRegistry(), config: cfg}
 	d.supervisor = role.Supervisor{Policy: role.Live{}, Health: &d.Health, Log: log}
 	d.Metrics.MustRegister(&d.Health, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -18,6 +18,18 @@ func Environment(root string, how *config.S3) (variables []string) {
 	if !config.IsS3(root) {
 		return nil
 	}
+	variables = AWSEnvironment()
+	if how != nil && how.Endpoint != "" {
+		variables = append(variables, "AWS_ENDPOINT_URL_S3="+how.Endpoint)
+	}
+	if how != nil && how.Region != "" {
+		variables = append(variables, "AWS_REGION="+how.Region)
+	}
+	return variables
+}
+
+// AWSEnvironment returns this process's variables that the AWS SDK and Go's HTTP client read.
+func AWSEnvironment() (variables []string) {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		if !strings.HasPrefix(name, "AWS_") && !slices.Contains(network, strings.ToUpper(name)) {
@@ -30,12 +42,6 @@ func Environment(root string, how *config.S3) (variables []string) {
 			}
 		}
 		variables = append(variables, name+"="+value)
-	}
-	if how != nil && how.Endpoint != "" {
-		variables = append(variables, "AWS_ENDPOINT_URL_S3="+how.Endpoint)
-	}
-	if how != nil && how.Region != "" {
-		variables = append(variables, "AWS_REGION="+how.Region)
 	}
 	return variables
 }

@@ -2,6 +2,7 @@
 package output
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -11,15 +12,30 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/layout"
 )
 
-// Output is one loader's table, as one owner changes it. Each change can be repeated, and fails with
-// fence.ErrLost once another owner has taken over.
+// Output is one loader's table, as one owner changes it. Each change can be repeated. One of an owner that has been
+// replaced does no harm: it fails, or else its successor's first change follows it.
 type Output interface {
+	// Prepare comes before each job. It returns the field ids that the job must write, if the table has any.
+	Prepare(context.Context) (fieldIDs map[string]int, err error)
 	// Publish replaces an hour with the files that a job wrote into a work folder.
-	Publish(h hour.Hour, work string) error
+	Publish(ctx context.Context, c Change, work string) (warnings []string, err error)
 	// Withdraw tells readers that an hour is no longer to be used.
-	Withdraw(hour.Hour) error
-	// Purge deletes an hour's rows for good.
-	Purge(hour.Hour) error
+	Withdraw(context.Context, Change) error
+	// Purge deletes an hour's rows for good. Hours are purged in order, so it may delete earlier ones too.
+	Purge(context.Context, Change) error
+}
+
+// Change says what happens to an hour.
+type Change struct {
+	Hour     hour.Hour `json:"hour"`
+	Revision int       `json:"revision"`
+	// Number is that of a journal entry which was stored just before. It grows from change to change of a source,
+	// also across owners.
+	Number int64 `json:"number"`
+	// Skipped says that a withdrawn hour is good, and that the user chose not to load it.
+	Skipped bool `json:"skipped,omitempty"`
+	// Retry says that an earlier attempt may have left files behind.
+	Retry bool `json:"retry,omitempty"`
 }
 
 // Folders is the Output that has a folder for each hour, with a _SUCCESS flag in it.
@@ -29,19 +45,22 @@ type Folders struct {
 	Of func(hour.Hour) string
 }
 
+// Prepare implements Output.
+func (Folders) Prepare(context.Context) (map[string]int, error) { return nil, nil }
+
 // Publish implements Output.
-func (f Folders) Publish(h hour.Hour, work string) error {
-	err := f.Fence.Replace(f.Of(h), work, layout.Success)
+func (f Folders) Publish(_ context.Context, c Change, work string) ([]string, error) {
+	err := f.Fence.Replace(f.Of(c.Hour), work, layout.Success)
 	if errors.Is(err, fs.ErrNotExist) {
-		return errors.New("the job succeeded, but wrote no folder at ${output}")
+		return nil, errors.New("the job succeeded, but wrote no folder at ${output}")
 	}
-	return err
+	return nil, err
 }
 
 // Withdraw leaves the files, as the gate does with a raw hour, so that no running query breaks.
-func (f Folders) Withdraw(h hour.Hour) error {
-	return f.Fence.Lower(path.Join(f.Of(h), layout.Success))
+func (f Folders) Withdraw(_ context.Context, c Change) error {
+	return f.Fence.Lower(path.Join(f.Of(c.Hour), layout.Success))
 }
 
 // Purge implements Output.
-func (f Folders) Purge(h hour.Hour) error { return f.Fence.Delete(f.Of(h)) }
+func (f Folders) Purge(_ context.Context, c Change) error { return f.Fence.Delete(f.Of(c.Hour)) }

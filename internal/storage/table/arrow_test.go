@@ -53,7 +53,7 @@ type arrowBatch struct {
 const arrowBatchRows = 1024
 
 func newArrowWriter(t testing.TB, to io.Writer, fields []Field) *arrowWriter {
-	root := rootNode(fields)
+	root := rootNode(fields, nil)
 	options := []parquet.WriterProperty{parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryPageSizeLimit(dictionaryBytes)}
 	leaves, next := schema.NewSchema(root), 0
 	for _, f := range fields {

@@ -26,8 +26,8 @@ type parquetFile struct {
 	groups int16
 }
 
-func newParquetFile(to io.Writer, fields []Field) *parquetFile {
-	f := &parquetFile{sink: &sink{to: to}, schema: schema.NewSchema(rootNode(fields))}
+func newParquetFile(to io.Writer, fields []Field, ids FieldIDs) *parquetFile {
+	f := &parquetFile{sink: &sink{to: to}, schema: schema.NewSchema(rootNode(fields, ids))}
 	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy))
 	f.footer = metadata.NewFileMetadataBuilder(f.schema, properties, nil)
 	f.sink.write([]byte(magic))

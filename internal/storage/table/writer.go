@@ -38,8 +38,11 @@ type Entry struct {
 }
 
 // NewWriter begins a file. An error of to is returned by a later EndRow or by Close.
-func NewWriter(to io.Writer, fields []Field) *Writer {
-	w := &Writer{file: newParquetFile(to, fields), groupBytes: groupBytes}
+func NewWriter(to io.Writer, fields []Field) *Writer { return NewWriterWithIDs(to, fields, nil) }
+
+// NewWriterWithIDs begins a file of an Iceberg table.
+func NewWriterWithIDs(to io.Writer, fields []Field, ids FieldIDs) *Writer {
+	w := &Writer{file: newParquetFile(to, fields, ids), groupBytes: groupBytes}
 	w.leaves = make([]leaf, w.file.schema.NumColumns())
 	w.shared = make([]sharedMaps, len(fields))
 	next := 0

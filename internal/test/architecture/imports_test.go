@@ -57,14 +57,17 @@ func TestTheCoreIsFreeOfKafkaAndStorage(t *testing.T) {
 func TestWhoMayImportWhat(t *testing.T) {
 	packages := listPackages(t)
 	for imported, allowed := range map[string][]string{
-		"github.com/apache/arrow":     {"internal/storage/table"},
-		"github.com/colinmarc/hdfs":   {"internal/storage/hdfsstore", "internal/hadoop"},
-		"github.com/aws":              {"internal/storage/s3store"},
-		"internal/storage/s3store":    {"internal/storage/backend"},
-		"internal/storage/hdfsstore":  {"internal/storage/backend"},
-		"internal/storage/localstore": {"internal/storage/backend"},
-		"internal/storage/journal":    {"gate", "sinks/internal/loader"},
-		"internal/storage/fence":      {"gate/internal/driver", "gate/internal/publish", "sinks/internal/loader", "internal/storage"},
+		"github.com/apache/arrow":       {"internal/storage/table"},
+		"github.com/apache/arrow-go":    {"internal/storage/icebergtable"},
+		"github.com/apache/iceberg-go":  {"internal/storage/icebergtable"},
+		"internal/storage/icebergtable": {"cmd/hourgate-iceberg"},
+		"github.com/colinmarc/hdfs":     {"internal/storage/hdfsstore", "internal/hadoop"},
+		"github.com/aws":                {"internal/storage/s3store"},
+		"internal/storage/s3store":      {"internal/storage/backend"},
+		"internal/storage/hdfsstore":    {"internal/storage/backend"},
+		"internal/storage/localstore":   {"internal/storage/backend"},
+		"internal/storage/journal":      {"gate", "sinks/internal/loader"},
+		"internal/storage/fence":        {"gate/internal/driver", "gate/internal/publish", "sinks/internal/loader", "internal/storage"},
 	} {
 		users := 0
 		for _, p := range packages {

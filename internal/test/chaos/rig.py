@@ -22,11 +22,8 @@ class Cluster:
         script = HERE.parents[2] / "deployments" / "local" / "cluster.sh"
         shape = ["--port", str(self.port), "--brokers", "3", "--datanodes"]
         shape += ["0", "--s3"] if self.s3 else ["3"]
-        # The namenode's WebHDFS needs this from Java 17 on.
-        opens = {"JDK_JAVA_OPTIONS": "--add-opens=java.base/java.lang=ALL-UNNAMED"}
         done = subprocess.run(
             [str(script), "--dir", str(self.folder), *shape, *args],
-            env=os.environ | opens,
             capture_output=True,
             text=True,
             check=False,

@@ -61,7 +61,8 @@ type rig struct {
 	client  *kgo.Client
 	admin   *kadm.Client
 
-	program           string // The binary that the next instance or command runs.
+	program           string   // The binary that the next instance or command runs.
+	environment       []string // More variables for commands.
 	name, topic, root string
 	partitions        int32
 	store             store.Store
@@ -137,7 +138,7 @@ sources:
 // cli runs a command, and returns all that it printed and its exit code.
 func (r *rig) cli(args ...string) (string, int) {
 	cmd := exec.Command(r.program, args...)
-	cmd.Env = append(os.Environ(), "HOURGATE_CONFIG="+r.config("127.0.0.1:0"))
+	cmd.Env = append(append(os.Environ(), r.environment...), "HOURGATE_CONFIG="+r.config("127.0.0.1:0"))
 	out, _ := cmd.CombinedOutput()
 	return string(out), cmd.ProcessState.ExitCode()
 }

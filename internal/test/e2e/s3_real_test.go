@@ -36,6 +36,7 @@ func sparkOnS3(t *testing.T, moreJars ...string) []string {
 	writeIn(t, dir, "spark-defaults.conf", `spark.master local[2]
 spark.ui.enabled false
 spark.sql.shuffle.partitions 2
+spark.locality.wait 0
 spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
 spark.driver.extraClassPath `+strings.Join(append(moreJars, filepath.Join(testenv.S3A(t), "*")), ":")+"\n")
 	return []string{"SPARK_CONF_DIR=" + dir, "SPARK_LOCAL_IP=127.0.0.1", "PYSPARK_PYTHON=" + testenv.Spark(t) + "/python"}

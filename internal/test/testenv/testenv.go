@@ -63,6 +63,18 @@ func S3A(t testing.TB) string {
 	return variable(t, "HOURGATE_TEST_S3A")
 }
 
+// Iceberg returns the URL of a REST catalog.
+func Iceberg(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_ICEBERG")
+}
+
+// IcebergSpark returns the folder that holds Iceberg's jar for Spark.
+func IcebergSpark(t testing.TB) string {
+	t.Helper()
+	return variable(t, "HOURGATE_TEST_ICEBERG_SPARK")
+}
+
 // Python returns an interpreter that can import duckdb.
 func Python(t testing.TB) string {
 	t.Helper()

@@ -13,7 +13,7 @@ import (
 // refinedTables returns the default names of the tables that the refine loaders write.
 func refinedTables(c *config.Config) (names []string) {
 	for _, l := range c.Loaders {
-		if l.Type == config.Refine && !slices.Contains(names, l.TableName()) {
+		if l.WritesRefinedFolder() && !slices.Contains(names, l.TableName()) {
 			names = append(names, l.TableName())
 		}
 	}
@@ -22,7 +22,7 @@ func refinedTables(c *config.Config) (names []string) {
 
 // loaders returns the refine loaders that fill a refined table.
 func (t Table) loaders(c *config.Config) []config.Loader {
-	return slices.DeleteFunc(slices.Clone(c.Loaders), func(l config.Loader) bool { return l.Type != config.Refine || l.TableName() != t.writers })
+	return slices.DeleteFunc(slices.Clone(c.Loaders), func(l config.Loader) bool { return !l.WritesRefinedFolder() || l.TableName() != t.writers })
 }
 
 // refinedFields returns every column that one of the loaders writes. Readers take a column that a file lacks as NULL.

@@ -35,6 +35,7 @@ func runRefine(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
 func refineJob(t *launcher.Task, s store.Store) refine.Job {
 	return refine.Job{
 		Store: s, Manifest: t.Manifest, Fields: t.Fields, Table: t.Loader.Table(), Properties: t.Properties, Base: t.Base, Dir: t.Dir,
+		FieldIDs: t.FieldIDs,
 	}
 }
 

@@ -36,6 +36,7 @@ type sharePlan struct {
 	Fields     config.Format     `json:"fields"`
 	Table      config.Table      `json:"table"`
 	Properties map[string]string `json:"properties"`
+	FieldIDs   map[string]int    `json:"field_ids,omitempty"`
 	// Hour is the manifest without its files, which are in Shares.
 	Hour   *wire.Manifest `json:"hour"`
 	Shares [][]wire.File  `json:"shares"`
@@ -80,6 +81,7 @@ func RefineShare(ctx context.Context, step, number string, in io.Reader, out io.
 	p.Hour.Files = p.Shares[share]
 	job := refine.Job{
 		Store: s, Manifest: p.Hour, Fields: p.Fields, Table: p.Table, Properties: p.Properties, Dir: path.Join(p.Work, "try-"+rand.Text()),
+		FieldIDs: p.FieldIDs,
 	}
 	switch step {
 	case "fingerprints":

@@ -101,7 +101,7 @@ func planShares(t *launcher.Task) (*sharePlan, error) {
 	hour.Files, hour.Quarantine = nil, nil
 	plan := &sharePlan{
 		Root: t.Root, S3: t.S3, User: os.Getenv("HADOOP_USER_NAME"), Work: t.Dir + "/_shares", Fields: t.Fields, Table: t.Loader.Table(),
-		Hour: &hour, Shares: refine.Shares(t.Manifest.Files, records), Properties: map[string]string{},
+		Hour: &hour, Shares: refine.Shares(t.Manifest.Files, records), Properties: map[string]string{}, FieldIDs: t.FieldIDs,
 	}
 	if len(plan.Shares) > maxShares {
 		return nil, fmt.Errorf("the hour makes %d shares, and %d are allowed; raise %s", len(plan.Shares), maxShares, shareRecordsProperty)

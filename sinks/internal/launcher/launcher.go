@@ -35,6 +35,8 @@ type Job struct {
 	S3       *config.S3              `json:"s3,omitempty"`
 	// Dir, relative to Root, is an empty folder for output that the daemon publishes, or "".
 	Dir string `json:"dir,omitempty"`
+	// FieldIDs are those of the Iceberg table that Dir is published to.
+	FieldIDs map[string]int `json:"field_ids,omitempty"`
 	// Refined, relative to Root, is the hour's folder of the refine loader that this one comes after, or "".
 	Refined string `json:"refined,omitempty"`
 	// RefinedTable is the default name of that loader's table.

@@ -70,10 +70,7 @@ func (o *owner) start(ctx context.Context, l *schedule, m *wire.Manifest, r *wir
 	o.background.Go(func() {
 		defer kill()
 		log, closeLog := o.openLog(logName)
-		if j.dir, j.err = o.makeWorkFolder(l); j.err == nil {
-			job := launcher.NewJob(o.env.Config, o.env.Source, o.env.Store, &l.Loader, m, j.dir)
-			j.result, j.err = o.launch(jobCtx, job, launcher.Watch{Log: log, JobID: storeID})
-		}
+		j.err = o.run(jobCtx, j, launcher.Watch{Log: log, JobID: storeID})
 		if jobCtx.Err() != nil {
 			j.err = errTurnedBad // If the term has ended instead, nobody reads this.
 		}
@@ -81,6 +78,22 @@ func (o *owner) start(ctx context.Context, l *schedule, m *wire.Manifest, r *wir
 		o.post(ctx, func() error { return o.finish(ctx, j) })
 	})
 	return nil
+}
+
+// run is on the job's own goroutine.
+func (o *owner) run(ctx context.Context, j *job, watch launcher.Watch) (err error) {
+	l := j.schedule
+	if j.dir, err = o.makeWorkFolder(l); err != nil {
+		return err
+	}
+	job := launcher.NewJob(o.env.Config, o.env.Source, o.env.Store, &l.Loader, j.manifest, j.dir)
+	if l.output != nil {
+		if job.FieldIDs, err = l.output.Prepare(ctx); err != nil {
+			return err
+		}
+	}
+	j.result, err = o.launch(ctx, job, watch)
+	return err
 }
 
 // finish publishes a job's output, then its receipt, then its event.
@@ -93,12 +106,16 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 	}
 	failure := j.err
 	if failure == nil {
-		failure = o.publish(j)
+		c, err := o.change(ctx, r, r.Revision)
+		if c.Skipped = j.result.Skipped != ""; err != nil {
+			return err
+		}
+		failure = o.publish(ctx, j, c)
 	}
 	if errors.Is(failure, fence.ErrLost) {
 		return failure
 	}
-	if failure != nil || j.result.Skipped != "" {
+	if failure != nil || j.result.Skipped != "" || l.Iceberg != nil {
 		o.discard(j)
 	}
 

@@ -81,7 +81,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		if err != nil {
 			return err
 		}
-		if trouble := cmp.Or(unscanned, unread); trouble != nil {
+		if trouble := cmp.Or(unscanned, unread, o.purgeTables(ctx)); trouble != nil {
 			task.Failed(ctx, trouble)
 		} else if task.Working(); task.Done(o.idle) {
 			return nil

@@ -1,14 +1,17 @@
 package loader
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/output"
 	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // makeWorkFolder returns "" for a loader that places its own output.
@@ -23,22 +26,31 @@ func (o *owner) makeWorkFolder(l *schedule) (string, error) {
 	return dir, nil
 }
 
-// publish replaces the hour's folder with the job's. Only the owner does it, and only through the
-// fence, so a job that was paused or orphaned cannot replace newer output.
-func (o *owner) publish(j *job) error {
+// publish replaces the hour with the job's files. Only the owner does it, so a job that was paused or orphaned
+// cannot replace newer output.
+func (o *owner) publish(ctx context.Context, j *job, c output.Change) error {
 	// If the verdict changes after this look, its event follows, and the load is withdrawn.
-	s, err := o.judgement(j.manifest.Hour)
+	s, err := o.judgement(c.Hour)
 	switch {
 	case err != nil:
 		return err
 	case s.forbids(j.schedule):
 		return errTurnedBad
-	case j.result.Skipped != "": // What was loaded before is no longer the hour.
-		return j.schedule.withdraw(j.manifest.Hour)
+	case c.Skipped: // What was loaded before is no longer the hour.
+		return j.schedule.withdraw(ctx, c)
 	case j.dir == "":
 		return nil
 	}
-	return j.schedule.output.Publish(j.manifest.Hour, j.dir)
+	warnings, err := j.schedule.output.Publish(ctx, c, j.dir)
+	j.result.Warnings = append(j.result.Warnings, warnings...)
+	return err
+}
+
+// change stores a receipt, and returns a change of its hour that no earlier owner's can follow.
+func (o *owner) change(ctx context.Context, r *wire.Receipt, revision int) (output.Change, error) {
+	err := o.record(ctx, r)
+	failed := slices.ContainsFunc(r.Attempts[max(0, len(r.Attempts)-2):], func(a wire.Attempt) bool { return a.Error != "" })
+	return output.Change{Hour: r.Hour, Revision: revision, Number: o.entries, Retry: failed}, err
 }
 
 func (o *owner) outputAt(pattern string) output.Output {
@@ -54,9 +66,9 @@ func (o *owner) discard(j *job) {
 	}
 }
 
-func (l *schedule) withdraw(h hour.Hour) error {
+func (l *schedule) withdraw(ctx context.Context, c output.Change) error {
 	for _, out := range l.withdrawFrom {
-		if err := out.Withdraw(h); err != nil {
+		if err := out.Withdraw(ctx, c); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -28,6 +29,7 @@ type owner struct {
 	progress   *progress
 	schedules  []*schedule
 	stale      map[hour.Hour]bool // To be compared with their receipts.
+	purgedAt   time.Time          // When the tables were last brought in step with retention.
 	inbox      chan func() error
 	background sync.WaitGroup // The jobs and the readers of topics.
 }
@@ -98,7 +100,7 @@ func (o *owner) receive(ctx context.Context, wait time.Duration) (err error) {
 	return err
 }
 
-// step reconciles the stale hours, oldest first. One that cannot be read stays stale and holds up no
+// step reconciles the stale hours, oldest first. One that cannot be read or withdrawn stays stale and holds up no
 // other. An error ends the term.
 func (o *owner) step(ctx context.Context) (unread, err error) {
 	for _, l := range o.schedules {
@@ -115,12 +117,14 @@ func (o *owner) step(ctx context.Context) (unread, err error) {
 			unread = err
 			continue
 		}
+		delete(o.stale, h)
 		for i, receipt := range receipts {
-			if err := o.reconcile(ctx, o.schedules[i], s, receipt, receipts); err != nil {
+			if err := o.reconcile(ctx, o.schedules[i], s, receipt, receipts); errors.Is(err, errNotWithdrawn) {
+				unread, o.stale[h] = err, true
+			} else if err != nil {
 				return nil, err
 			}
 		}
-		delete(o.stale, h)
 	}
 	for _, l := range o.schedules {
 		o.metrics.show(l)

@@ -19,6 +19,8 @@ type progress struct {
 	Absent map[string]hour.Hour `json:"absent,omitempty"`
 	// Outputs has every output that each loader has been given, so that an hour can be withdrawn from an earlier one.
 	Outputs map[string][]string `json:"outputs,omitempty"`
+	// Tables has each loader's Iceberg table.
+	Tables map[string]*tableProgress `json:"tables,omitempty"`
 	// Commands is where to go on reading the commits topic. The first release did not store it.
 	Commands *wire.Position `json:"commands,omitempty"`
 	// Pending are the reruns before Commands whose hours are not queued yet, since the configuration lacks their loader.
@@ -52,6 +54,7 @@ func (o *owner) resume(ctx context.Context) error {
 	} else if len(latest) > 0 && len(o.progress.First) > 0 {
 		start = latest[0].Hour
 	}
+	o.addTables(start)
 	o.addLoaders(start)
 	return o.takeReruns(ctx)
 }

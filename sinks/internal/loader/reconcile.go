@@ -2,12 +2,15 @@ package loader
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -83,7 +86,7 @@ func (o *owner) reconcile(ctx context.Context, l *schedule, s judgement, r *wire
 	switch {
 	case s.purged():
 	case s.forbids(l) && tried && r.State != wire.LoadWithdrawn:
-		return o.withdraw(ctx, l, r)
+		return o.withdraw(ctx, l, r, m.Revision)
 	case !s.allows(l), h < l.first && !tried && !r.Rerun, r.Skipped(m):
 	case r.Loaded(m):
 		l.loaded[h] = true
@@ -118,11 +121,21 @@ func (o *owner) isSuperseded(m *wire.Manifest, r *wire.Receipt) (bool, error) {
 	return later > m.Revision, nil
 }
 
+// errNotWithdrawn does not end the term, so that a catalog that is down stops no other loader.
+var errNotWithdrawn = errors.New("cannot withdraw the bad hour")
+
 // withdraw lowers the flag whatever the receipt says: a crash may have come between publishing and
 // recording it, and a failed reload leaves the older output in place.
-func (o *owner) withdraw(ctx context.Context, l *schedule, r *wire.Receipt) error {
-	if err := l.withdraw(r.Hour); err != nil {
+func (o *owner) withdraw(ctx context.Context, l *schedule, r *wire.Receipt, revision int) error {
+	r.Digest = "" // If the hour is good again by the time that this is finished, it must be loaded again.
+	c, err := o.change(ctx, r, revision)
+	if err != nil {
 		return err
+	}
+	if err := l.withdraw(ctx, c); errors.Is(err, fence.ErrLost) {
+		return err
+	} else if err != nil {
+		return fmt.Errorf("loader %s %w %s: %w", l.Name, errNotWithdrawn, r.Hour, err)
 	}
 	o.env.Log.Warn("load withdrawn: the hour has turned bad", "loader", l.Name, "hour", r.Hour.String())
 	r.State, r.RetryAt = wire.LoadWithdrawn, time.Time{}

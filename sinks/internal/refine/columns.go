@@ -46,12 +46,25 @@ func writeRest(d *derived, c cell) {
 }
 
 // Schema returns a refined table's columns, without the partition columns.
-func Schema(t config.Table) []table.Field {
-	var fields []table.Field
-	for _, c := range columnsOf(t, config.Fields{}) {
+func Schema(t config.Table) []table.Field { return fieldsOf(columnsOf(t, config.Fields{})) }
+
+func fieldsOf(columns []column) (fields []table.Field) {
+	for _, c := range columns {
 		fields = append(fields, c.Field)
 	}
 	return fields
+}
+
+// columns returns those that a job writes.
+func (j Job) columns() []column {
+	columns := columnsOf(j.Table, j.Fields.Fields)
+	if j.FieldIDs == nil {
+		return columns
+	}
+	source, start := []byte(j.Manifest.Source), j.Manifest.Hour.Time().UnixMicro()
+	return append(columns,
+		column{Field: table.Field{Name: config.SourceColumn, Type: table.String, Dictionary: true}, derive: func(_ *derived, c cell) { c.text(source) }},
+		column{Field: table.Field{Name: config.HourColumn, Type: table.Timestamp}, derive: func(_ *derived, c cell) { c.w.Timestamp(c.column, start) }})
 }
 
 func hasColumnOfType(t config.Table, kind string) bool {

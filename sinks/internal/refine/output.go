@@ -45,7 +45,7 @@ func (o *output) begin() error {
 	if err != nil {
 		return o.failure(err)
 	}
-	o.file, o.table = file, table.NewWriter(file, Schema(o.run.Table))
+	o.file, o.table = file, table.NewWriterWithIDs(file, fieldsOf(o.run.columns()), o.run.FieldIDs)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/storage/table"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
@@ -22,6 +23,8 @@ type Job struct {
 	Fields     config.Format
 	Table      config.Table
 	Properties map[string]string // The loader's. Only those that begin with "refine." are read.
+	// FieldIDs are set for an Iceberg table. Its files also hold the two columns of its partitions.
+	FieldIDs table.FieldIDs
 	// Base is the local folder where the properties' relative file names begin.
 	Base string
 	// Dir is an empty folder, relative to the storage root. It receives only *.parquet files.
@@ -96,7 +99,7 @@ func (r *run) write(ctx context.Context, isDuplicate duplicateTest) (Result, err
 		return Result{}, err
 	}
 	defer rules.close()
-	columns := columnsOf(r.Table, r.Fields.Fields)
+	columns := r.columns()
 	outputs := make([]output, r.workers)
 	for i := range outputs {
 		outputs[i].run, outputs[i].derived.rules = r, rules
