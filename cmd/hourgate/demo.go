@@ -21,6 +21,9 @@ func demoCommand(g *globals) *cobra.Command {
 		if options.Log, err = g.logger(slog.LevelWarn); err != nil {
 			return err
 		}
+		if err := requireLocal(options.Root); err != nil {
+			return err
+		}
 		if !options.Serve {
 			options.Listen = "127.0.0.1:0"
 		}

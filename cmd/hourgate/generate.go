@@ -47,6 +47,8 @@ func generateCommand(g *globals) *cobra.Command {
 			return errors.New("--json needs --out FILE or --topic: the records would share standard output with it")
 		case *out == "-":
 			return feed.Write(cmd.Context(), os.Stdout, fleet.Records())
+		case requireLocal(*out) != nil:
+			return requireLocal(*out)
 		default:
 			err = feed.WriteFile(cmd.Context(), *out, fleet.Records())
 		}

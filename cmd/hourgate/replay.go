@@ -45,6 +45,11 @@ func replayCommand(g *globals) *cobra.Command {
 		if *out == "" || len(files) == 0 {
 			return errors.New("replay needs --out DIR and at least one file, or - for standard input")
 		}
+		if g.configPath() == "" {
+			if err := requireLocal(*out); err != nil {
+				return fmt.Errorf("%w, unless --config says how to reach it", err)
+			}
+		}
 		log, err := g.logger(slog.LevelWarn)
 		if err != nil {
 			return err

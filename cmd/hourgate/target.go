@@ -85,3 +85,11 @@ func operands(n int) cobra.PositionalArgs {
 		return nil
 	}
 }
+
+// requireLocal refuses a URL for --out, which would be taken for the name of a local folder.
+func requireLocal(out string) error {
+	if strings.Contains(out, "://") {
+		return errors.New("--out must be a path on this machine, not a URL")
+	}
+	return nil
+}

@@ -43,7 +43,7 @@ const (
 	LoadSkipped LoadState = "skipped"
 	// LoadQueued is a receipt that waits for a rerun.
 	LoadQueued LoadState = "queued"
-	// LoadWithdrawn is a receipt whose hour has turned bad.
+	// LoadWithdrawn is a receipt whose hour has turned bad, or was purged before it was loaded.
 	LoadWithdrawn LoadState = "withdrawn"
 	// LoadInterrupted is an attempt cut short by a change of owner, or because its hour turned bad.
 	LoadInterrupted LoadState = "interrupted"

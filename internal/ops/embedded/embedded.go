@@ -4,13 +4,16 @@ package embedded
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/record/lines"
+	"github.com/hourgate/hourgate/internal/storage/backend"
+	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // MaxBatch holds the longest line that can be read, with its framing.
@@ -48,17 +51,17 @@ func (b *Broker) Close() {
 
 // RequireUnused refuses a storage root that an earlier run has used. Its stored offsets would not exist in a
 // new broker.
-func RequireUnused(root string) error {
-	switch entries, err := os.ReadDir(root); {
-	case errors.Is(err, fs.ErrNotExist):
-	case err != nil:
+func RequireUnused(storage config.Storage) error {
+	s, err := backend.OpenToRead(storage.Root, backend.WithLogin(storage.Kerberos, storage.S3))
+	if errors.Is(err, store.ErrNoRoot) {
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("--out: %w", err)
-	default:
-		for _, entry := range entries {
-			if entry.Name() == "_hourgate" {
-				return fmt.Errorf("%s holds an earlier run: remove it, or give --out another folder", root)
-			}
-		}
 	}
-	return nil
+	defer s.Close()
+	used, err := store.Exists(s, layout.Internal)
+	if used {
+		return fmt.Errorf("%s holds an earlier run: remove it, or give --out another folder", storage.Root)
+	}
+	return err
 }

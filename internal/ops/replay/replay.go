@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
@@ -40,7 +41,8 @@ type Result struct {
 
 // Run returns when checks and loaders have finished. Out is untouched until all the input is read.
 func Run(ctx context.Context, o Options) (*Result, error) {
-	if err := embedded.RequireUnused(o.Out); err != nil {
+	o.Config.Storage.Root = o.Out // The logins stay.
+	if err := embedded.RequireUnused(o.Config.Storage); err != nil {
 		return nil, err
 	}
 	topic := o.Source.Topics[0]
@@ -52,7 +54,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	o.Source.Topics, o.Source.Start, o.Source.Follow = []string{topic}, config.Earliest, nil
 	o.Source.Retention = 0 // Old files are replayed to be looked at, so nothing is purged.
 	cfg := &o.Config
-	cfg.Kafka, cfg.Storage = config.Default().Kafka, config.Storage{Root: o.Out}
+	cfg.Kafka = config.Default().Kafka
 	cfg.Kafka.Brokers, cfg.Sources = broker.Addresses(), []config.Source{o.Source}
 
 	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
@@ -70,6 +72,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 			"the time of %s names no zone and lies in the hour that summer time repeats, so it was judged by the records before it: give the files oldest first, beginning before that hour",
 			words.Count(repeated, "record")))
 	}
+	result.Warnings = append(result.Warnings, spareTables(cfg)...)
 	d, err := daemon.Open(ctx, cfg, o.Log)
 	if err != nil {
 		return nil, err
@@ -101,4 +104,16 @@ func (r *Result) Sound() bool {
 		}
 	}
 	return len(last) > 0
+}
+
+// spareTables has the loaders of Iceberg tables write folders, so that a trial changes nothing in the real catalog.
+func spareTables(cfg *config.Config) (warnings []string) {
+	cfg.Loaders = slices.Clone(cfg.Loaders)
+	for i := range cfg.Loaders {
+		if l := &cfg.Loaders[i]; l.Iceberg != nil {
+			warnings = append(warnings, fmt.Sprintf("loader %s wrote its rows under tables/%[1]s, since a replay leaves the Iceberg table %s alone", l.Name, l.Iceberg.Table))
+			l.Iceberg, l.Output = nil, "tables/"+l.Name+"/${source}/${YEAR}-${MONTH}-${DAY}T${HOUR}"
+		}
+	}
+	return warnings
 }

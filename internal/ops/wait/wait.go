@@ -91,6 +91,7 @@ func (w Waiter) look(h hour.Hour, goal string) (Result, error) {
 	default:
 		result.State = "is ready, and has no verdict yet"
 		if m.Verdict() == event.Good {
+			result.State = "has a good verdict, but not its flag; if that lasts, recheck the hour"
 			if result.Reached, err = w.flagged(h, w.Source.Flags.Good); result.Reached {
 				result.State = "is good"
 			}

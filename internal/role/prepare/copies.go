@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
@@ -23,12 +24,15 @@ const (
 	lookEvery = 250 * time.Millisecond
 )
 
-// checkpoint is the part of the gate's checkpoint that says how far it has come, and with which flags.
+// checkpoint is the part of the gate's checkpoint that says how far it has come, with which flags and staged files.
 type checkpoint struct {
 	Number  int64                `json:"number"`
 	Commits wire.CommitsPosition `json:"commits"`
 	State   struct {
 		FlagRoles map[string]string `json:"flag_roles"`
+		Hours     map[hour.Hour]struct {
+			Staged []wire.File `json:"staged"`
+		} `json:"hours"`
 	} `json:"state"`
 }
 
@@ -60,6 +64,11 @@ func (d *Deployment) requireCurrent(ctx context.Context, root *acceptedRoot, sou
 	for _, source := range sources {
 		if err := d.requireLastCommit(ctx, source, root.claim); err != nil {
 			return err
+		}
+		if root.claim.ID != "" {
+			if err := d.requireWholeCopy(ctx, d.names(source)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

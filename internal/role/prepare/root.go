@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -102,6 +103,9 @@ func (d *Deployment) requireOwner(owner *wire.Deployment, mine wire.Deployment) 
 }
 
 func (d *Deployment) otherRoot(claim wire.Claim) error {
+	if claim.URL == d.Store.URL(".") && config.IsS3(claim.URL) {
+		claim.URL += " (perhaps in another store: see storage.s3.endpoint)"
+	}
 	return fmt.Errorf("the name %q has belonged to the storage root with id %s since %s, when that was at %s, and storage.root %s lacks that id: %s",
 		d.Config.Name, claim.ID, claim.At.Format(time.RFC3339), claim.URL, d.Store.URL("."), adviceForAnotherRoot)
 }

@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/config"
@@ -22,6 +23,9 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/s3store"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
+
+// login matches a user and password in a URL, which an error must not repeat.
+var login = regexp.MustCompile(`://.*@`)
 
 // Option changes how a root is opened.
 type Option func(*settings)
@@ -47,7 +51,7 @@ func WithHadoopConf(properties map[string]string) Option {
 func Open(root string, options ...Option) (store.Store, error) {
 	s, err := openByScheme(root, settings{}, options)
 	if err != nil {
-		return nil, fmt.Errorf("storage root %q: %w", root, err)
+		return nil, fmt.Errorf("storage root %q: %w", login.ReplaceAllString(root, "://"), err)
 	}
 	if bucket, is := s.(*s3store.Store); is {
 		if err := bucket.Probe(layout.Scratch); err != nil {
@@ -65,9 +69,14 @@ func Open(root string, options ...Option) (store.Store, error) {
 func OpenToRead(root string, options ...Option) (store.Store, error) {
 	s, err := openByScheme(root, settings{hdfs: hdfsstore.Options{OrTickets: true}}, options)
 	if err != nil {
-		return nil, fmt.Errorf("storage root %q: %w", root, err)
+		return nil, fmt.Errorf("storage root %q: %w", login.ReplaceAllString(root, "://"), err)
 	}
-	if _, err := s.Stat("."); err != nil {
+	if bucket, is := s.(*s3store.Store); is {
+		err = bucket.RequireAnObject()
+	} else {
+		_, err = s.Stat(".")
+	}
+	if err != nil {
 		_ = s.Close()
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("storage root %s cannot be read: %w", s.URL("."), store.ErrNoRoot)
@@ -98,7 +107,7 @@ func openByScheme(root string, with settings, options []Option) (store.Store, er
 func RootURL(root string) (string, error) {
 	u, err := parseRoot(root)
 	if err != nil {
-		return "", fmt.Errorf("storage root %q: %w", root, err)
+		return "", fmt.Errorf("storage root %q: %w", login.ReplaceAllString(root, "://"), err)
 	}
 	if u.Scheme == "hdfs" {
 		return "hdfs://" + u.Host + path.Join("/", u.Path), nil

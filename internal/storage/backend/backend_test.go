@@ -46,4 +46,6 @@ func TestOpenNamesTheCause(t *testing.T) {
 		_, err := Open(root)
 		storetest.WantOneLine(t, err, cause)
 	}
+	_, err := Open("s3://key:secret@bucket/data")
+	storetest.WantOneLine(t, err, `"s3://bucket/data"`)
 }

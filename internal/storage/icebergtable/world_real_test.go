@@ -26,6 +26,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/backend"
 	protocol "github.com/hourgate/hourgate/internal/storage/iceberg"
 	"github.com/hourgate/hourgate/internal/storage/output"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -43,7 +44,9 @@ type world struct {
 
 func newWorld(t testing.TB, storage config.Storage) *world {
 	w := &world{TB: t}
-	var err error
+	root, err := backend.Open(storage.Root, backend.WithLogin(nil, storage.S3))
+	w.must(err)
+	w.must(store.MakeEmpty(root, "work"))
 	w.session, err = open(t.Context(), protocol.Request{
 		Iceberg: config.Iceberg{Catalog: testenv.Iceberg(t), Table: "tests.t" + strings.ToLower(rand.Text()), KeepSnapshots: time.Hour},
 		Columns: []protocol.Column{{Name: "n", Type: "BIGINT"}}, Root: storage.Root, S3: storage.S3, Source: "text", First: h0,

@@ -35,13 +35,26 @@ func (s *Store) head(name string) (found *s3.HeadObjectOutput, err error) {
 	return found, err
 }
 
+// RequireAnObject returns fs.ErrNotExist if nothing is stored under the root.
+func (s *Store) RequireAnObject() error {
+	var found *s3.ListObjectsV2Output
+	err := s.call("s3:ListBucket", ".", callLimit, func(ctx context.Context, key *string) (err error) {
+		found, err = s.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: s.bucket, Prefix: folderPrefix(*key), MaxKeys: new(int32(1))})
+		return err
+	})
+	switch {
+	case errors.Is(err, fs.ErrNotExist): // The store took the bucket's name for a key.
+		return &failure{text: s.URL(".") + ": the store cannot list the bucket: storage.s3.endpoint must be the store's own address, without the bucket"}
+	case err == nil && len(found.Contents) == 0:
+		return fs.ErrNotExist
+	}
+	return err
+}
+
 // Stat of the root makes sure that the bucket can be listed. An empty root exists.
 func (s *Store) Stat(name string) (fs.FileInfo, error) {
 	if name == "." {
-		return entry{name: ".", mode: fs.ModeDir}, s.call("s3:ListBucket", name, callLimit, func(ctx context.Context, key *string) error {
-			_, err := s.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: s.bucket, Prefix: folderPrefix(*key), Delimiter: new("/"), MaxKeys: new(int32(1))})
-			return err
-		})
+		return entry{name: ".", mode: fs.ModeDir}, store.UnlessAbsent(s.RequireAnObject())
 	}
 	found, err := s.head(name)
 	if err != nil {

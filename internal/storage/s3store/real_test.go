@@ -25,6 +25,7 @@ func TestRealContract(t *testing.T) {
 func TestRealMistakesAreNamed(t *testing.T) {
 	for cause, mistake := range map[string]func(*testing.T, *config.Storage){
 		`there is no bucket "absent"`: func(_ *testing.T, s *config.Storage) { s.Root = "s3://absent/logs" },
+		"without the bucket":          func(_ *testing.T, s *config.Storage) { s.S3.Endpoint += "/" + s3test.Bucket },
 		"set storage.s3.region":       func(_ *testing.T, s *config.Storage) { s.S3.Region = "eu-west-1" },
 		"check AWS_ACCESS_KEY_ID":     func(t *testing.T, _ *config.Storage) { t.Setenv("AWS_ACCESS_KEY_ID", "nobody") },
 		"check AWS_SECRET_ACCESS_KEY": func(t *testing.T, _ *config.Storage) { t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong") },

@@ -29,9 +29,9 @@ import (
 
 const (
 	// silence is how long one attempt may wait for an answer, or for more of it.
-	silence = 20 * time.Second
+	silence = 15 * time.Second
 	// callLimit is for a call with all its attempts, and longCallLimit for one that moves a segment or a part of one.
-	callLimit     = 90 * time.Second
+	callLimit     = 40 * time.Second
 	longCallLimit = 10 * time.Minute
 	attempts      = 8
 	// connections is how many are kept open. A publish copies many files at once.

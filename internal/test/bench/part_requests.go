@@ -45,7 +45,7 @@ func (s *slowStore) phase(t *table, name string, factor float64) {
 // requests measures the verdict of an hour of many files on a slow store, and what each role asks of the store.
 func requests(ctx context.Context) error {
 	const files, quietFor = 500, 2 * time.Minute
-	b, err := newBacklog(ctx, shape{200_000, 20, 10})
+	b, err := newBacklog(ctx, shape{325_000, 20, 10})
 	if err != nil {
 		return err
 	}

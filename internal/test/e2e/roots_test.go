@@ -304,3 +304,19 @@ func TestCheckingTheConfigurationLeavesNothingBehind(t *testing.T) {
 	absent.says(0, "writable", "config", "check", "--connect")
 	equal(t, "what the checks left", r.traces(), before)
 }
+
+func TestHalfACopyOfTheRootIsRefused(t *testing.T) {
+	r := newRig(t, 2)
+	daemon, hosts, values := r.firstHour()
+	daemon.stop()
+	for _, dir := range []string{"raw", r.names.Staging()} {
+		for _, lost := range r.segments(dir) {
+			half := r.inRoot(r.rootCopy())
+			must(t, half.store.RemoveAll(lost))
+			half.refusesToStart("copy of the root", filepath.Base(lost))
+		}
+	}
+	r.start()
+	r.send(values[800:]...)
+	r.wholeHours(2, hosts, values)
+}

@@ -146,3 +146,17 @@ func TestAStoreThatIgnoresConditionsIsRefused(t *testing.T) {
 		pass.ServeHTTP(w, r)
 	})).refusesToStart("despite If-Match")
 }
+
+func TestReplayIntoABucket(t *testing.T) {
+	storage := s3test.Fake(t)
+	r := newRig(t, 1).inBucket(storage)
+	r.loaders(object{"name": "lake", "type": "refine", "iceberg": object{"catalog": "http://127.0.0.1:1", "table": "logs.requests"}})
+	r.says(2, "hourgate run makes it", "sql", "SELECT 1")
+	input := writeIn(t, t.TempDir(), "input.json", strings.Join(make(fleet, 2).records(at(h0, 0), at(h0, 60)), "\n"))
+	r.says(0, "leaves the Iceberg table logs.requests alone", "replay", "--out", storage.Root, input)
+	equal(t, "_GOOD, and the loader's files", fmt.Sprint(r.flagged(h0, "_GOOD"), len(r.segments("tables/lake"))), "true 1")
+	r.says(2, "holds an earlier run", "replay", "--out", storage.Root, input)
+	for _, command := range []string{"demo", "generate"} {
+		r.says(2, "not a URL", command, "--out", storage.Root)
+	}
+}

@@ -3,6 +3,7 @@ package loader
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -61,7 +62,7 @@ func (o *owner) discard(j *job) {
 	if j.dir == "" {
 		return
 	}
-	if err := o.env.Store.RemoveAll(j.dir); err != nil {
+	if err := errors.Join(o.fence.Clear(j.dir), o.env.Store.RemoveAll(j.dir)); err != nil {
 		o.env.Log.Warn("cannot delete a work folder; the next owner will", "error", err)
 	}
 }

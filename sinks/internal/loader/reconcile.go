@@ -84,6 +84,9 @@ func (o *owner) reconcile(ctx context.Context, l *schedule, s judgement, r *wire
 
 	tried := r.Last() != nil
 	switch {
+	case s.purged() && (r.State == wire.LoadRetrying || r.State == wire.LoadQueued):
+		r.State, r.RetryAt, r.Rerun = wire.LoadWithdrawn, time.Time{}, false
+		return o.record(ctx, r)
 	case s.purged():
 	case s.forbids(l) && tried && r.State != wire.LoadWithdrawn:
 		return o.withdraw(ctx, l, r, m.Revision)

@@ -108,7 +108,7 @@ func writeSettings(root, broker string) (file string, err error) {
 			return "", err
 		}
 	}
-	if err := embedded.RequireUnused(root); err != nil {
+	if err := embedded.RequireUnused(config.Storage{Root: root}); err != nil {
 		return "", err
 	}
 	if root, err = filepath.Abs(root); err != nil {

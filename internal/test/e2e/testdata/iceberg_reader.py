@@ -33,7 +33,10 @@ def scan(table: str, where: str) -> dict[str, object]:
     properties["s3.region"] = "us-east-1"  # Without one, PyIceberg asks AWS itself.
     loaded = load_catalog("lake", **properties).load_table(table)
     chosen = loaded.scan(where, ("hour_start", "hostname", "sequence"))
-    rows = [(r["hour_start"], r["hostname"], r["sequence"]) for r in chosen.to_arrow().to_pylist()]
+    rows = [
+        (r["hour_start"], r["hostname"], r["sequence"])
+        for r in chosen.to_arrow().to_pylist()
+    ]
     snapshot = loaded.current_snapshot()
     return {
         "rows": Counter(f"{row[0]:%Y-%m-%dT%H}" for row in rows),
