@@ -35,7 +35,7 @@ func (d *Driver) showFailure(ctx context.Context, cause error) {
 		return
 	}
 	status := d.status
-	if stored, _ := d.Catalog.Status(); stored != nil {
+	if stored, _ := d.Status(); stored != nil {
 		status = *stored
 	}
 	status.Source, status.UpdatedAt, status.PublishedAt = d.Source.Name, d.Now().UTC(), d.Now().UTC() // It may have failed after a manifest.

@@ -19,7 +19,7 @@ import (
 func runScript(t *testing.T, script string, retries int) (result event.Check, log string) {
 	var logged bytes.Buffer
 	check := config.OwnCheck{Name: "mine", Command: []string{"sh", "-c", script, "sh", "${path}"}, Timeout: time.Minute, Retries: retries}
-	env := &role.Env{Source: &config.Source{Checks: config.Checks{Own: []config.OwnCheck{check}}}, Supervisor: role.Supervisor{Log: slog.New(slog.NewTextHandler(&logged, nil))}}
+	env := &role.Env{Config: config.Default(), Source: &config.Source{Checks: config.Checks{Own: []config.OwnCheck{check}}}, Supervisor: role.Supervisor{Log: slog.New(slog.NewTextHandler(&logged, nil))}}
 	return Run(t.Context(), env, &wire.Manifest{Source: "text", Path: "/a b/$(x);'"})[0], logged.String()
 }
 

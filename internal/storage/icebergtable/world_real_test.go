@@ -74,7 +74,9 @@ func (w *world) request(action protocol.Action, source string, h hour.Hour, rows
 		var data bytes.Buffer
 		column := schema.NewInt64Node("n", parquet.Repetitions.Optional, int32(w.ids["n"]))
 		writer := file.NewParquetWriter(&data, schema.MustGroup(schema.NewGroupNode("schema", parquet.Repetitions.Required, schema.FieldList{column}, -1)))
-		chunk, err := writer.AppendRowGroup().NextColumn()
+		group, err := writer.AppendRowGroupChecked()
+		w.must(err)
+		chunk, err := group.NextColumn()
 		w.must(err)
 		_, err = chunk.(*file.Int64ColumnChunkWriter).WriteBatch(make([]int64, count), slices.Repeat([]int16{1}, count), nil)
 		w.must(err)

@@ -76,7 +76,7 @@ func (s *Store) Get(name string) ([]byte, store.Version, error) {
 	if err != nil {
 		return nil, store.Version{}, err
 	}
-	defer r.Close()
+	defer func() { _ = r.Close() }()
 	data, err := io.ReadAll(r)
 	return data, r.version, err
 }

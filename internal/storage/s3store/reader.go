@@ -108,7 +108,7 @@ func (r *reader) ReadAt(p []byte, offset int64) (int, error) {
 		return 0, nil
 	}
 	part := &reader{store: r.store, name: r.name, version: r.version, size: r.size, offset: offset, end: offset + int64(len(p))}
-	defer part.Close()
+	defer func() { _ = part.Close() }()
 	n, err := io.ReadFull(part, p)
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		err = io.EOF
