@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
 )
 
 // Values of Loader.Type.
@@ -28,6 +30,12 @@ type Loader struct {
 	Name string `yaml:"name"`
 	Type string `yaml:"type"`
 	When string `yaml:"when"`
+	// Every says whether a job loads one hour or one UTC day.
+	Every string `yaml:"every"`
+	// Since is the first hour that it loads. Without it, a new loader begins at the latest ready hour.
+	Since *hour.Hour `yaml:"since"`
+	// Retention is how long after its end a load's output, logs and Hive partitions are kept.
+	Retention time.Duration `yaml:"retention"`
 	// Sources is empty for all of them.
 	Sources []string `yaml:"sources"`
 	// After names the loaders that must have loaded the hour's present files first.
@@ -65,7 +73,7 @@ type Loader struct {
 
 // DefaultLoader returns a loader with every optional key at its default.
 func DefaultLoader(name, kind string) Loader {
-	return Loader{Name: name, Type: kind, When: WhenGood, Timeout: 2 * time.Hour, Retries: 3, Concurrency: 2}
+	return Loader{Name: name, Type: kind, When: WhenGood, Every: EveryHour, Timeout: 2 * time.Hour, Retries: 3, Concurrency: 2}
 }
 
 // Loader returns the loader with a name, or nil.
@@ -138,6 +146,7 @@ func (v *validator) loader(at key, c *Config, l *Loader) {
 	v.require(l.ConfigClass == "" || javaClass.MatchString(l.ConfigClass), at.child("config_class"), "must be a class such as org.example.Setup, not %.80q", l.ConfigClass)
 	v.require(len(l.Jars) == 0 || l.Type == MapReduce, at.child("jars"), "is for the type mapreduce")
 	v.require(l.Output == "" || l.Type != Hive, at.child("output"), "is not for the type hive, which writes no files")
+	v.schedule(at, c, l)
 	v.table(at, l)
 	v.iceberg(at, c, l)
 	v.after(at.child("after"), c, l)
@@ -183,7 +192,7 @@ func (v *validator) outputs(c *Config) {
 				continue
 			}
 			pattern := strings.TrimSuffix(strings.ReplaceAll(l.OutputPath(), "${source}", s.Name), "/")
-			v.hourFolder(at, pattern, l.Output, "_hourgate", "quarantine", "stats")
+			v.ownFolder(at, l.Every, pattern, l.Output, "_hourgate", "quarantine", "stats")
 			for _, other := range taken {
 				v.require(v.first != nil || !overlap(pattern, other.pattern), at,
 					"could share a folder with %s, or nest with it; give it a folder of its own, with ${source} in it", other.owner)

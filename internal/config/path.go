@@ -24,14 +24,15 @@ var (
 
 // path checks that every hour of every source gets a folder of its own.
 func (v *validator) path(at key, s *Source, others []Source) {
-	v.hourFolder(at, s.ownPath(), s.Path, "_hourgate", "quarantine", "stats", "refined")
+	v.ownFolder(at, EveryHour, s.ownPath(), s.Path, "_hourgate", "quarantine", "stats", "refined")
 	for i := 0; i < len(others) && v.first == nil; i++ {
 		v.require(!overlap(s.ownPath(), others[i].ownPath()), at, "could share a folder with source %s, or nest with it; begin it with ${source}/", others[i].Name)
 	}
 }
 
-// hourFolder checks one source's pattern. Reserved are the root's folders that it must stay out of.
-func (v *validator) hourFolder(at key, path, written string, reserved ...string) {
+// ownFolder checks that a source's pattern gives every hour, or every day, a folder of its own.
+// Reserved are the root's folders that it must stay out of.
+func (v *validator) ownFolder(at key, every, path, written string, reserved ...string) {
 	v.require(len(path) <= maxPathLength, at, "is longer than %d bytes", maxPathLength)
 	v.require(fs.ValidPath(path), at, "must be relative to storage.root, with no .. or empty part, not %.80q", written)
 	for _, variable := range anyVariable.FindAllString(path, -1) {
@@ -43,7 +44,7 @@ func (v *validator) hourFolder(at key, path, written string, reserved ...string)
 	top, _, _ := strings.Cut(strings.ToLower(path), "/")
 	v.require(!slices.Contains(reserved, top), at, "cannot be under %s/, which hourgate uses itself", top)
 	for _, part := range []string{"${YEAR}", "${MONTH}", "${DAY}", "${HOUR}"} {
-		v.require(strings.Contains(strings.ToUpper(path), part), at, "lacks %s, so two hours would share a folder", part)
+		v.require(strings.Contains(strings.ToUpper(path), part) || every == EveryDay && part == "${HOUR}", at, "lacks %s, so two %ss would share a folder", part, every)
 	}
 	v.require(!runTogether.MatchString(path), at, "runs unpadded numbers together, so two hours would share a folder; use ${MONTH}, ${DAY} and ${HOUR}")
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/hourgate/hourgate/internal/hour"
 )
 
 func decodeScalar(n *yaml.Node, into reflect.Value, at key) error {
@@ -26,6 +28,13 @@ func decodeScalar(n *yaml.Node, into reflect.Value, at key) error {
 	case Bytes:
 		want = "a size such as 128MiB, 1GB or 4096"
 		value, err = parseBytes(n.Value)
+	case hour.Hour:
+		var span hour.Span
+		want = "an hour such as 2026-03-01T14, or a day"
+		if span, err = hour.ParseSpan(n.Value); strings.Contains(n.Value, "..") {
+			err = strconv.ErrSyntax
+		}
+		value = span.First
 	case int, int64:
 		want = "a whole number"
 		value, err = strconv.ParseInt(n.Value, 10, 64)

@@ -6,7 +6,7 @@ import "github.com/hourgate/hourgate/internal/hour"
 type Command struct {
 	// ID finds the command's Outcome in the status, or a rerun in LoadProgress.
 	ID string `json:"id"`
-	// Kind is Accept, Reject, Recheck or Close, for an Hour; Retire, for a Host; or Reload, with Rerun.
+	// Kind is Accept, Reject, Recheck, Close or Purge, for an Hour; Retire, for a Host; or Reload, with Rerun.
 	Cause
 	Hour hour.Hour `json:"hour,omitzero"`
 	// Seen is the revision that an Accept is meant for, if it is not 0.
@@ -43,6 +43,7 @@ const (
 	Reject  CauseKind = "reject"
 	Recheck CauseKind = "recheck"
 	Close   CauseKind = "close"
+	Purge   CauseKind = "purge"
 	Retire  CauseKind = "retire"
 	Reload  CauseKind = "rerun"
 )

@@ -27,8 +27,9 @@ type Manifest struct {
 	URL       string    `json:"manifest"`
 	ReadyAt   time.Time `json:"ready_at"`
 	CheckedAt time.Time `json:"checked_at,omitzero"`
-	// PurgedAt is when retention deleted the files. The rest of the manifest stays as it was.
+	// PurgedAt is when the files were deleted: by retention, or by the operator's command in Purge.
 	PurgedAt time.Time `json:"purged_at,omitzero"`
+	Purge    *Cause    `json:"purge,omitempty"`
 	// Files are all the raw segments of the hour so far, not only this revision's.
 	Files       []File        `json:"files"`
 	Quarantine  []File        `json:"quarantine"`

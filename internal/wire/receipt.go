@@ -45,6 +45,8 @@ const (
 	LoadQueued LoadState = "queued"
 	// LoadWithdrawn is a receipt whose hour has turned bad, or was purged before it was loaded.
 	LoadWithdrawn LoadState = "withdrawn"
+	// LoadPurged is a receipt whose output and logs were deleted, by the loader's retention or by an operator.
+	LoadPurged LoadState = "purged"
 	// LoadInterrupted is an attempt cut short by a change of owner, or because its hour turned bad.
 	LoadInterrupted LoadState = "interrupted"
 )
@@ -82,7 +84,13 @@ func (r *Receipt) Skipped(m *Manifest) bool {
 
 // GaveUp reports whether the loader has no retries left for the manifest. The receipt may be nil.
 func (r *Receipt) GaveUp(m *Manifest) bool {
-	return r != nil && !r.Rerun && r.State == LoadFailed && r.Revision == m.Revision
+	return r != nil && !r.Rerun && r.State == LoadFailed && r.IsAbout(m)
+}
+
+// IsAbout reports whether the last attempt was given the manifest. A day's files can change while its last
+// hour's revision stays.
+func (r *Receipt) IsAbout(m *Manifest) bool {
+	return r.Revision == m.Revision && r.Digest == m.Digest()
 }
 
 // Last returns the latest attempt, or nil.
