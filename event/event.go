@@ -57,6 +57,8 @@ type Data struct {
 	Attempt int    `json:"attempt,omitempty"`
 	Error   string `json:"error,omitempty"`
 	JobID   string `json:"job_id,omitempty"`
+	// Every is "day" in the events of a loader that loads whole days. The rest describes the day's last hour.
+	Every string `json:"every,omitempty"`
 	// Counts are the job's own figures in LoadSucceeded, such as refine's rows and duplicates.
 	Counts map[string]int64 `json:"counts,omitempty"`
 	// Warnings are sentences in LoadSucceeded, such as "column status is NULL in every row".

@@ -24,6 +24,7 @@ type metrics struct {
 	hours *recentHours
 
 	quarantined prometheus.Counter
+	dropped     prometheus.Counter
 	owner       prometheus.Gauge
 	// These are vectors, most with no label, because only a vector can be without a value.
 	ofOwner                                                                           []*prometheus.GaugeVec
@@ -44,6 +45,7 @@ func newMetrics(env *role.Env) *metrics {
 		m.ofOwner = append(m.ofOwner, with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels))
 		return m.ofOwner[len(m.ofOwner)-1]
 	}
+	m.dropped = with.NewCounter(prometheus.CounterOpts{Name: "hourgate_dropped_records_total", Help: "Messages that this instance has dropped, because an operator had purged their hour."})
 	m.owner = with.NewGauge(prometheus.GaugeOpts{Name: "hourgate_gate_owner", Help: "1 if this instance is the source's gate, 0 if it stands by."})
 	m.loaders = gauge("hourgate_configured_loaders", "Loaders that the configuration gives the source.")
 	m.nextDue = gauge("hourgate_next_hour_due_timestamp_seconds", "When the next hour should be ready at the latest: its end, plus grace and max_wait.")
@@ -85,6 +87,8 @@ func (m *metrics) disown() {
 		g.Reset()
 	}
 }
+
+func (m *metrics) Dropped(records int64) { m.dropped.Add(float64(records)) }
 
 func (m *metrics) Quarantined(records int64) { m.quarantined.Add(float64(records)) }
 

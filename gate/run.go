@@ -41,7 +41,7 @@ func drive(ctx context.Context, env *role.Env, metrics *metrics, task *role.Task
 		policy = machine.Replay{}
 	}
 	d, err := driver.Open(ctx, driver.Options{
-		Settings: machine.Settings{Source: env.Source, Origin: env.Origin, TakeOver: env.TakeOver, Policy: policy},
+		Settings: machine.Settings{Source: env.Source, Origin: env.Origin, TakeOver: env.TakeOver, Policy: policy, KeepsRefined: env.Config.KeepsRefined(env.Source.Name)},
 		Catalog:  catalog.Catalog{Store: env.Store, Names: env.Names}, Kafka: brokers{Importer: followed, env: env}, Log: env.Log, Observer: metrics,
 		Now: time.Now, Tick: tick, StatusEvery: min(5*time.Second, env.Source.Readiness.IdleAfter/4), Go: background.Go,
 		OwnChecks: func(ctx context.Context, m *wire.Manifest) []event.Check { return own.Run(ctx, env, m) },

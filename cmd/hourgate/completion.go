@@ -41,9 +41,9 @@ func (g *globals) candidates(kind string) (names []string) {
 		cfg = config.Default()
 	}
 	switch kind {
-	case "SOURCE":
+	case "SOURCE", "SOURCES":
 		return sourceNames(cfg)
-	case "HOUR":
+	case "HOUR", "SPAN":
 		for age := range hour.Hour(24) {
 			names = append(names, (hour.Of(time.Now()) - age).String())
 		}

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -8,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/ops/api"
 	"github.com/hourgate/hourgate/internal/ops/daemon"
 	"github.com/hourgate/hourgate/internal/words"
@@ -19,28 +22,11 @@ func configCommand(g *globals) *cobra.Command {
 	connect := check.Flags().Bool("connect", false, "also try Kafka, the topics, their newest records, storage and Iceberg tables")
 	asJSON := check.Flags().Bool("json", false, "print the result as JSON")
 	check.RunE = func(cmd *cobra.Command, _ []string) error {
-		cfg, err := g.loadConfigAndQueries(cmd.Context())
+		cfg, err := g.checkedConfig(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if err := sinks.CheckProperties(cfg); err != nil {
-			return fmt.Errorf("%s: %w", g.configPath(), err)
-		}
-		if err := sinks.RequirePrograms(cfg); err != nil {
-			return err
-		}
-		if err := cfg.CheckWebhookFiles(); err != nil {
-			return err
-		}
-		for i := range cfg.Sources {
-			if err := cfg.Sources[i].CheckCounterFiles(); err != nil {
-				return err
-			}
-		}
-		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
-			return err
-		}
-		warnings := []string{}
+		warnings := append([]string{}, cfg.RetentionWarnings()...)
 		if *connect {
 			log, err := g.logger(slog.LevelWarn)
 			if err != nil {
@@ -74,4 +60,20 @@ func configCommand(g *globals) *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Work with the configuration", RunE: needSubcommand}
 	cmd.AddCommand(check)
 	return cmd
+}
+
+// checkedConfig also reads the files that the configuration names. It connects to nothing.
+func (g *globals) checkedConfig(ctx context.Context) (*config.Config, error) {
+	cfg, err := g.loadConfigAndQueries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := sinks.CheckProperties(cfg); err != nil {
+		return nil, fmt.Errorf("%s: %w", g.configPath(), err)
+	}
+	err = cmp.Or(sinks.RequirePrograms(cfg), cfg.CheckWebhookFiles())
+	for i := range cfg.Sources {
+		err = cmp.Or(err, cfg.Sources[i].CheckCounterFiles())
+	}
+	return cfg, cmp.Or(err, api.CheckWebConfig(cfg.HTTP.WebConfigFile))
 }

@@ -46,7 +46,7 @@ func eventsCommand(g *globals) *cobra.Command {
 			}
 			show.Line(os.Stderr, "Waiting: %v.", err)
 			if err := awaitTopic(cmd.Context(), cluster, topic); err != nil {
-				return unlessStopped(cmd, err)
+				return unlessStopped(cmd.Context(), err)
 			}
 		case err != nil:
 			return err
@@ -67,7 +67,7 @@ func eventsCommand(g *globals) *cobra.Command {
 			return err
 		}
 		if *follow {
-			return unlessStopped(cmd, cluster.Follow(cmd.Context(), topic, from, printEvent))
+			return unlessStopped(cmd.Context(), cluster.Follow(cmd.Context(), topic, from, printEvent))
 		}
 		return cluster.Events(cmd.Context(), topic, printEvent)
 	}

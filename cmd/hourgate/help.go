@@ -19,13 +19,14 @@ var examples = map[string][]string{
 	"gaps":           {"gaps text 2026-03-01T14"},
 	"sql":            {`sql "SELECT day, hour, percent_missing FROM webrequest_sequence_stats_hourly WHERE verdict = 'bad'"`},
 	"events":         {"events --source text", "events --follow --type partition-good --json"},
-	"wait":           {"wait text 2026-03-01T14 --timeout 2h", "wait text 2026-03-01T14 --for refine"},
+	"wait":           {"wait text 2026-03-01T14 --timeout 2h", "wait text 2026-03-01T14 --for refine", "wait text,upload 2026-03-01"},
 	"accept":         {`accept text 2026-03-01T14 --reason "cp1007 lost its disk"`},
 	"reject":         {`reject text 2026-03-01T14 --reason "a load test is mixed in"`},
-	"recheck":        {`recheck text 2026-03-01T14 --reason "the check's query is mended"`},
+	"recheck":        {`recheck text 2026-03-01T14 --reason "the check's query is mended"`, "recheck text 2026-03-01..2026-03-07 --dry-run"},
 	"close":          {`close text 2026-03-01T14 --reason "cp1007 is gone for good"`},
-	"rerun":          {"rerun refine text 2026-03-01T00..2026-03-01T23", "rerun refine text 2026-03-01T14 --dry-run"},
-	"retire":         {"retire text cp1007.example.net"},
+	"rerun":          {"rerun refine text 2026-03-01", "rerun refine text 2026-03-01T14 --dry-run"},
+	"retire":         {"retire text cp1007.example.net", `retire text "cp10*"`},
+	"purge":          {"purge text 2026-03-01 --dry-run", `purge text 2026-03-01T14..2026-03-01T16 --reason "passwords were logged" --yes`},
 	"resync":         {"resync text"},
 	"verify":         {"verify text 2026-03-01T00..2026-03-01T23"},
 	"camus check":    {"camus check -c camus.webrequest.properties", "camus check -c camus.webrequest.properties -n 6 --dry-run -D kafka.whitelist.topics=webrequest_text"},
@@ -36,8 +37,8 @@ var examples = map[string][]string{
 const overview = `hourgate lands logs from Kafka as hourly partitions, and knows when each is complete and sound.
 Begin with "hourgate demo", which needs nothing installed. For logs of your own, begin with "hourgate init".
 
-An HOUR is 2026-03-01T14, in UTC. Exit 0 is done or yes, 1 is no, and 2 means that the command
-could not do its job.`
+An HOUR is 2026-03-01T14, in UTC. A SPAN is an hour, a day such as 2026-03-01, or FIRST..LAST.
+Exit 0 is done or yes, 1 is no, and 2 means that the command could not do its job.`
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})

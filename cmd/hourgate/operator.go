@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/cmd/hourgate/internal/show"
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/ops/operator"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -42,82 +42,71 @@ func orderFlags(cmd *cobra.Command) *order {
 	return o
 }
 
-func rulingCommands(g *globals) []*cobra.Command {
-	return []*cobra.Command{
-		rulingCommand(g, wire.Accept, "Make an hour good in spite of its checks"),
-		rulingCommand(g, wire.Reject, "Make an hour bad in spite of its checks"),
-		rulingCommand(g, wire.Recheck, "Run an hour's checks again, and drop any accept or reject"),
-		rulingCommand(g, wire.Close, "Stop waiting for the oldest open hour, and judge it as it stands"),
-	}
-}
-
-func rulingCommand(g *globals, kind wire.CauseKind, short string) *cobra.Command {
-	cmd := &cobra.Command{Use: string(kind) + " SOURCE HOUR --reason TEXT", Short: short, Args: operands(2)}
-	o := orderFlags(cmd)
+func (o *order) causeFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.reason, "reason", "", "why, for the record (required)")
 	cmd.Flags().StringVar(&o.by, "by", "", "who, for the record (default user@host)")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		h, err := hour.Parse(args[1])
-		if err != nil {
-			return err
-		}
-		cause := wire.Cause{Kind: kind, By: cmp.Or(strings.TrimSpace(o.by), whoAmI()), Reason: strings.TrimSpace(o.reason)}
-		if cause.Reason == "" {
-			return errors.New("say why with --reason TEXT: it is kept with the revision")
-		}
-		if err := cmp.Or(atMost(maxReason, "--reason", cause.Reason), atMost(maxBy, "--by", cause.By)); err != nil {
-			return err
-		}
-		m, err := o.send(cmd, g, args[0], wire.Command{Cause: cause, Hour: h})
-		if err != nil {
-			return err
-		}
-		if m == nil {
-			return errors.New("the gate answered, but made no revision")
-		}
-		if !o.asJSON {
-			show.Verdict(os.Stdout, m)
-		} else if err := printJSON(m); err != nil {
-			return err
-		}
-		if kind != wire.Reject && m.Verdict() == event.Bad {
-			return errNo
-		}
-		return nil
+}
+
+// cause checks the flags. A dry run records nothing, so it needs no reason.
+func (o *order) cause(kind wire.CauseKind, dryRun bool) (wire.Cause, error) {
+	cause := wire.Cause{Kind: kind, By: cmp.Or(strings.TrimSpace(o.by), whoAmI()), Reason: strings.TrimSpace(o.reason)}
+	if cause.Reason == "" && !dryRun {
+		return cause, errors.New("say why with --reason TEXT: it is kept with the revision")
 	}
-	return cmd
+	return cause, cmp.Or(atMost(maxReason, "--reason", cause.Reason), atMost(maxBy, "--by", cause.By), o.checkTimeout())
+}
+
+func (o *order) checkTimeout() error {
+	if o.timeout <= 0 {
+		return errors.New("--timeout must be above 0")
+	}
+	return nil
+}
+
+func (t *target) gate() operator.Gate {
+	return operator.Gate{Kafka: t.config.Kafka, Source: t.source, Catalog: t.Catalog}
+}
+
+// plan refuses a span in which no hour is ready.
+func (t *target) plan(kind wire.CauseKind, span hour.Span) ([]operator.Step, error) {
+	steps, err := operator.Plan(t.Catalog, kind, span)
+	if err == nil && !slices.ContainsFunc(steps, operator.Step.IsReady) {
+		err = t.noneReady(span)
+	}
+	return steps, err
+}
+
+func (t *target) noneReady(span hour.Span) error {
+	return fmt.Errorf("no hour of %s is ready in %s; see: hourgate status %[1]s", t.source.Name, span)
 }
 
 func retireCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "retire SOURCE HOST", Short: "Stop expecting a host", Args: operands(2)}
+	cmd := &cobra.Command{Use: "retire SOURCE PATTERN", Short: "Stop expecting a host, or those that match a pattern with *", Args: operands(2)}
 	o := orderFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		source, host := args[0], args[1]
-		if err := atMost(maxHost, "HOST", host); err != nil {
+		source, pattern := args[0], args[1]
+		if err := cmp.Or(atMost(maxHost, "PATTERN", pattern), o.checkTimeout()); err != nil {
 			return err
 		}
-		if _, err := o.send(cmd, g, source, wire.Command{Cause: wire.Cause{Kind: wire.Retire, By: whoAmI()}, Host: host}); err != nil {
+		t, err := g.target(source, openRootToRead)
+		if err != nil {
 			return err
 		}
-		if o.asJSON {
-			return printJSON(map[string]string{"source": source, "retired": host})
+		defer t.Store.Close()
+		count, err := t.gate().Retire(cmd.Context(), whoAmI(), pattern, o.timeout)
+		switch {
+		case err != nil:
+			return err
+		case o.asJSON:
+			return printJSON(map[string]any{"source": source, "retired": pattern, "hosts": count})
+		case strings.Contains(pattern, "*"):
+			show.Line(os.Stdout, "%s no longer expects %s matching %s. One that sends again counts as new.", source, words.Count(int64(count), "host"), words.Host(pattern))
+		default:
+			show.Line(os.Stdout, "%s no longer expects host %s. If it sends again, it counts as new.", source, words.Host(pattern))
 		}
-		show.Line(os.Stdout, "%s no longer expects host %s. If it sends again, it counts as new.", source, words.Host(host))
 		return nil
 	}
 	return cmd
-}
-
-func (o *order) send(cmd *cobra.Command, g *globals, source string, c wire.Command) (*wire.Manifest, error) {
-	if o.timeout <= 0 {
-		return nil, errors.New("--timeout must be above 0")
-	}
-	t, err := g.target(source, openRootToRead)
-	if err != nil {
-		return nil, err
-	}
-	defer t.Store.Close()
-	return operator.Gate{Kafka: t.config.Kafka, Source: t.source, Catalog: t.Catalog}.Do(cmd.Context(), c, o.timeout)
 }
 
 func atMost(limit int, name, text string) error {

@@ -18,11 +18,11 @@ import (
 )
 
 func rerunCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "rerun LOADER SOURCE HOUR[..HOUR]", Short: "Run a loader again, or backfill", Args: operands(3)}
+	cmd := &cobra.Command{Use: "rerun LOADER SOURCE SPAN", Short: "Run a loader again, or backfill", Args: operands(3)}
 	o := orderFlags(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "run only configure, here, and print each hour's finished job")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		first, last, err := parseHours(args[2], wire.MaxRerunHours)
+		span, err := parseSpan(args[2], wire.MaxRerunHours)
 		if err != nil {
 			return err
 		}
@@ -35,27 +35,27 @@ func rerunCommand(g *globals) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		due, left, err := operator.Loadable(t.Catalog, l, first, last)
+		due, left, why, err := operator.Loadable(t.Catalog, l, span)
 		switch {
 		case err != nil:
 			return err
 		case len(due) == 0 && len(left) == 0:
-			return fmt.Errorf("no hour of %s is ready in %s; see: hourgate status %[1]s", t.source.Name, args[2])
+			return t.noneReady(span)
 		case len(due) == 0:
-			fmt.Fprintf(os.Stderr, "Nothing to load: every ready hour there is bad or purged. See: hourgate status %s %s\n", t.source.Name, left[0])
+			fmt.Fprintf(os.Stderr, "Nothing to load: %s. See: hourgate status %s %s\n", why, t.source.Name, l.SpanOf(left[0]))
 			return errNo
 		case *dryRun:
 			return t.printJobs(cmd.Context(), l, due, o.asJSON)
 		}
-		if err := operator.Rerun(cmd.Context(), t.config.Kafka, t.Catalog, whoAmI(), wire.Rerun{Loader: l.Name, First: first, Last: last}, o.timeout); err != nil {
+		if err := operator.Rerun(cmd.Context(), t.config.Kafka, t.Catalog, whoAmI(), wire.Rerun{Loader: l.Name, First: span.First, Last: span.Last}, o.timeout); err != nil {
 			return err
 		}
 		if o.asJSON {
 			return printJSON(map[string]any{"loader": l.Name, "source": t.source.Name, "queued": due, "left_out": left})
 		}
-		show.Line(os.Stdout, "Queued %s of %s for %s. Follow them with: hourgate status %[2]s", words.Count(int64(len(due)), "hour"), t.source.Name, l.Name)
+		show.Line(os.Stdout, "Queued %s of %s for %s. Follow them with: hourgate status %[2]s", words.Count(int64(len(due)), l.Every), t.source.Name, l.Name)
 		if len(left) > 0 {
-			show.Line(os.Stdout, "Left out, as bad or purged: %s, the first at %s.", words.Count(int64(len(left)), "hour"), left[0])
+			show.Line(os.Stdout, "Left out %s; the first because %s.", words.Count(int64(len(left)), l.Every), why)
 		}
 		return nil
 	}
@@ -64,7 +64,7 @@ func rerunCommand(g *globals) *cobra.Command {
 
 func (t *target) printJobs(ctx context.Context, l *config.Loader, hours []hour.Hour, compact bool) error {
 	for _, h := range hours {
-		m, err := t.Latest(h)
+		m, err := t.Input(l, h)
 		if m == nil {
 			return errors.Join(fmt.Errorf("cannot read the manifest of %s", h), err)
 		}

@@ -33,7 +33,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Run", initCommand(g), runCommand(g), configCommand(g))
 	addGroup(root, "Try", demoCommand(g), replayCommand(g), generateCommand(g))
 	addGroup(root, "Look", statusCommand(g), gapsCommand(g), eventsCommand(g), waitCommand(g), sqlCommand(g), verifyCommand(g))
-	addGroup(root, "Operate", append(rulingCommands(g), rerunCommand(g), retireCommand(g), resyncCommand(g))...)
+	addGroup(root, "Operate", append(rulingCommands(g), rerunCommand(g), purgeCommand(g), retireCommand(g), resyncCommand(g))...)
 	addGroup(root, "Migrate", camusCommand(g), historyCommand(g), ddlCommand(g))
 	root.AddCommand(launchCommand(), runQueryCommand(), refineShareCommand())
 	for _, cmd := range allCommands(root) {

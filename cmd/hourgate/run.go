@@ -1,12 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
-	"net"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/cobra"
 
 	"github.com/hourgate/hourgate/internal/ops/api"
@@ -20,6 +24,8 @@ func runCommand(g *globals) *cobra.Command {
 		if len(*roles) == 0 || slices.ContainsFunc(*roles, func(name string) bool { return !slices.Contains(daemon.Roles, name) }) {
 			return fmt.Errorf("--roles takes some of %s, not %q", strings.Join(daemon.Roles, ","), strings.Join(*roles, ","))
 		}
+		hangUps := make(chan os.Signal, 1)
+		signal.Notify(hangUps, syscall.SIGHUP)
 		log, err := g.logger(slog.LevelInfo)
 		if err != nil {
 			return err
@@ -31,18 +37,11 @@ func runCommand(g *globals) *cobra.Command {
 		if err := api.CheckWebConfig(cfg.HTTP.WebConfigFile); err != nil {
 			return err
 		}
-		d, err := daemon.Open(cmd.Context(), cfg, log)
-		if err != nil {
-			return unlessStopped(cmd, err)
-		}
-		defer d.Close()
-		d.Metrics.MustRegister(buildInfo())
-		listener, err := net.Listen("tcp", cfg.HTTP.Listen)
-		if err != nil {
-			return fmt.Errorf("http.listen: %w", err)
-		}
-		log.Info("started", "version", buildVersion(), "roles", *roles, "sources", sourceNames(cfg), "root", d.Store.URL("."), "http", listener.Addr().String())
-		if err := d.Run(cmd.Context(), *roles, listener); err != nil {
+		s := &service{globals: g, roles: *roles, log: log, hangUps: hangUps, reloaded: prometheus.NewGauge(prometheus.GaugeOpts{
+			Name: "hourgate_config_last_reload_successful", Help: "0 if the configuration was refused at the last SIGHUP, and otherwise 1.",
+		})}
+		s.reloaded.Set(1)
+		if err := s.run(cmd.Context(), cfg); err != nil {
 			return err
 		}
 		log.Info("stopped")
@@ -52,9 +51,9 @@ func runCommand(g *globals) *cobra.Command {
 }
 
 // unlessStopped is for a command whose ordinary end is a signal.
-func unlessStopped(cmd *cobra.Command, err error) error {
+func unlessStopped(ctx context.Context, err error) error {
 	select {
-	case <-cmd.Context().Done():
+	case <-ctx.Done():
 		return nil
 	default:
 		return err

@@ -60,20 +60,12 @@ func (t *target) loader(name string) (*config.Loader, error) {
 	return nil, fmt.Errorf("source %s has no loader %q; it has %s", t.source.Name, name, cmp.Or(strings.Join(names, ", "), "none"))
 }
 
-// parseHours reads HOUR or HOUR..HOUR.
-func parseHours(text string, most hour.Hour) (first, last hour.Hour, err error) {
-	from, to, isRange := strings.Cut(text, "..")
-	if first, err = hour.Parse(strings.TrimSpace(from)); err != nil || !isRange {
-		return first, first, err
+func parseSpan(text string, most int64) (hour.Span, error) {
+	span, err := hour.ParseSpan(text)
+	if err == nil && span.Len() > most {
+		err = fmt.Errorf("the span has %d hours, and the most is %d: take it in parts", span.Len(), most)
 	}
-	switch last, err = hour.Parse(strings.TrimSpace(to)); {
-	case err != nil:
-	case last < first:
-		err = fmt.Errorf("the range ends at %s, before it begins at %s", last, first)
-	case last-first >= most:
-		err = fmt.Errorf("the range has %d hours, and the most is %d: take it in parts", last-first+1, most)
-	}
-	return first, last, err
+	return span, err
 }
 
 // operands is cobra.ExactArgs with an error that shows the usage.

@@ -13,10 +13,10 @@ import (
 )
 
 func verifyCommand(g *globals) *cobra.Command {
-	cmd := &cobra.Command{Use: "verify SOURCE HOUR[..HOUR]", Short: "Read hours' files again, and recount them against their manifests", Args: operands(2)}
+	cmd := &cobra.Command{Use: "verify SOURCE SPAN", Short: "Read hours' files again, and recount them against their manifests", Args: operands(2)}
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		first, last, err := parseHours(args[1], verify.MaxHours)
+		span, err := parseSpan(args[1], verify.MaxHours)
 		if err != nil {
 			return err
 		}
@@ -25,7 +25,7 @@ func verifyCommand(g *globals) *cobra.Command {
 			return err
 		}
 		defer t.Store.Close()
-		results, err := verify.Run(cmd.Context(), t.Catalog, t.source, first, last)
+		results, err := verify.Run(cmd.Context(), t.Catalog, t.source, span.First, span.Last)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -42,6 +43,14 @@ func (l *Loader) HasExpired(h hour.Hour, now time.Time) bool {
 // hourVariable matches the variables that mean nothing for a whole day.
 var hourVariable = regexp.MustCompile(`\$\{(hour|HOUR|path|manifest|revision)\}`)
 
+// CheckVariables refuses a text in which a loader of whole days uses a variable of one hour.
+func (l *Loader) CheckVariables(text string) error {
+	if found := hourVariable.FindString(text); found != "" && l.Every == EveryDay {
+		return fmt.Errorf("cannot use %s with every: day, since it belongs to one hour; the day's segments are in the job's files", found)
+	}
+	return nil
+}
+
 func (v *validator) schedule(at key, c *Config, l *Loader) {
 	v.oneOf(at.child("every"), &l.Every, EveryHour, EveryDay)
 	v.require(l.Retention == 0 || l.Retention >= time.Hour, at.child("retention"), "must be at least 1h, not %s", spell(l.Retention))
@@ -54,8 +63,8 @@ func (v *validator) schedule(at key, c *Config, l *Loader) {
 	}
 	v.require(l.Type != Refine && l.Type != Hive, at.child("every"), "cannot be day for the type %s, whose tables have a partition for each hour", l.Type)
 	refuse := func(at key, text string) {
-		found := hourVariable.FindString(text)
-		v.require(found == "", at, "cannot use %s with every: day, since it belongs to one hour; the day's segments are in the job's files", found)
+		err := l.CheckVariables(text)
+		v.require(err == nil, at, "%v", err)
 	}
 	refuse(at.child("output"), l.Output)
 	for i, text := range l.Command {

@@ -1,6 +1,11 @@
 package config
 
-import "time"
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"time"
+)
 
 // Values of Source.Start, Source.Compression and Source.Hosts.
 const (
@@ -110,3 +115,9 @@ func DefaultSource(name string, topics ...string) Source {
 
 // ExpectsHosts reports whether a host that stops is waited for, and then called silent.
 func (s *Source) ExpectsHosts() bool { return s.Hosts != Ephemeral && s.Fields.Host != "" }
+
+// Digest identifies the source's settings, so that a command can tell whether the daemon has the same.
+func (s *Source) Digest() string {
+	text, _ := json.Marshal(s) // It holds nothing that JSON lacks.
+	return fmt.Sprintf("%x", sha256.Sum256(text))[:16]
+}

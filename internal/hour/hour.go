@@ -51,13 +51,22 @@ func (h *Hour) UnmarshalText(text []byte) (err error) {
 // Parse reads 2026-03-01T14, RFC 3339 or 2026-03-01 14:00, as the hour that holds that time.
 // Without a zone it is UTC.
 func Parse(text string) (Hour, error) {
+	t, err := ParseTime(text)
+	if err != nil {
+		return 0, err
+	}
+	return Of(t), nil
+}
+
+// ParseTime reads what Parse reads, and keeps the minutes and seconds.
+func ParseTime(text string) (time.Time, error) {
 	for _, layout := range []string{
 		spelling, time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02T15:04", "2006-01-02T15:04:05",
 		"2006-01-02 15", "2006-01-02 15:04", time.DateTime, "2006-01-02 15:04:05Z07:00",
 	} {
 		if t, err := time.Parse(layout, text); err == nil {
-			return Of(t), nil
+			return t.UTC(), nil
 		}
 	}
-	return 0, fmt.Errorf("%q is not an hour: write it as 2026-03-01T14 (UTC)", text)
+	return time.Time{}, fmt.Errorf("%q is not an hour: write it as 2026-03-01T14 (UTC)", text)
 }

@@ -133,3 +133,20 @@ func (set Spans) String() string {
 	}
 	return strings.Join(texts, ", ")
 }
+
+// FirstOutside returns the set's first span that has no hour of another set, if there is one.
+func (set Spans) FirstOutside(other Spans) (Span, bool) {
+	for _, s := range set {
+		for _, o := range other {
+			if o.Has(s.First) {
+				s.First = o.Last + 1
+			} else if s.Has(o.First) {
+				s.Last = o.First - 1
+			}
+		}
+		if s.First <= s.Last {
+			return s, true
+		}
+	}
+	return Span{}, false
+}

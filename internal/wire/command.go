@@ -13,6 +13,8 @@ type Command struct {
 	Seen  int    `json:"seen,omitempty"`
 	Host  string `json:"host,omitempty"`
 	Rerun *Rerun `json:"rerun,omitempty"`
+	// Files are for PurgeQuarantined: some of those in the hour's quarantine, by base name.
+	Files []string `json:"files,omitempty"`
 }
 
 // Rerun asks a loader to load some hours, whatever it has done for them before.
@@ -35,17 +37,20 @@ type LoadProgress struct {
 	First map[string]hour.Hour `json:"first"`
 	// Reruns are the ids of the latest rerun commands whose hours have been queued.
 	Reruns []string `json:"reruns,omitempty"`
+	// Purged has, by loader, the hours whose output and logs have been deleted.
+	Purged map[string]hour.Spans `json:"purged,omitempty"`
 }
 
 // The kinds of command. The first four make a revision.
 const (
-	Accept  CauseKind = "accept"
-	Reject  CauseKind = "reject"
-	Recheck CauseKind = "recheck"
-	Close   CauseKind = "close"
-	Purge   CauseKind = "purge"
-	Retire  CauseKind = "retire"
-	Reload  CauseKind = "rerun"
+	Accept           CauseKind = "accept"
+	Reject           CauseKind = "reject"
+	Recheck          CauseKind = "recheck"
+	Close            CauseKind = "close"
+	Purge            CauseKind = "purge"
+	PurgeQuarantined CauseKind = "purge-quarantined"
+	Retire           CauseKind = "retire"
+	Reload           CauseKind = "rerun"
 )
 
 // Outcome is what the gate made of a command.
@@ -53,6 +58,8 @@ type Outcome struct {
 	ID string `json:"id"`
 	// Revision is the one that it made, if any. Its checks may still be running.
 	Revision int `json:"revision,omitempty"`
+	// Retired counts the hosts that a Retire matched.
+	Retired int `json:"retired,omitempty"`
 	// Refusal says why nothing was done.
 	Refusal string `json:"refusal,omitempty"`
 	// Rerun is for the loaders of the first release, which take reruns from the status.

@@ -36,6 +36,8 @@ type Manifest struct {
 	Stats       event.Stats   `json:"stats"`
 	Checks      []event.Check `json:"checks"`
 	SilentHosts []string      `json:"silent_hosts"`
+	// Deleted is files of purged hours that no manifest of their own lists. It accounts for their offsets.
+	Deleted []File `json:"deleted,omitempty"`
 	// Accepted holds, by check, the value that an operator accepted. Later revisions pass unless it grows.
 	Accepted map[string]float64 `json:"accepted,omitempty"`
 	// Ruling is the operator's accept or reject command that is still in force, if any.
@@ -208,6 +210,14 @@ func (m *Manifest) Copy(source string, h hour.Hour) *Manifest {
 	c := *m
 	c.Files, c.Quarantine, c.Checks = slices.Clone(c.Files), slices.Clone(c.Quarantine), slices.Clone(c.Checks)
 	return &c
+}
+
+// Afresh returns a copy with no ruling, and with any files that an accept dropped.
+func (m *Manifest) Afresh() *Manifest {
+	c := m.Copy(m.Source, m.Hour)
+	c.Accepted, c.Ruling, c.Findings.Excused = nil, nil, nil
+	c.Files, c.Findings.Dropped = append(c.Files, c.Findings.Dropped...), nil
+	return c
 }
 
 // Quarantined counts the messages in the quarantine files that the manifest lists.

@@ -23,6 +23,10 @@ type Status struct {
 	Revising []Revising `json:"revising"`
 	// Purged is the latest hour that retention has purged. All earlier ones are purged too.
 	Purged *hour.Hour `json:"purged,omitempty"`
+	// PurgedByHand is the hours that operators have purged.
+	PurgedByHand hour.Spans `json:"purged_by_hand,omitempty"`
+	// Settings is the digest of the source's configuration, as the gate has it.
+	Settings string `json:"settings,omitempty"`
 	// TooLate counts the records that went to quarantine as too old to land, and that no manifest lists yet.
 	TooLate int64 `json:"too_late,omitempty"`
 	// Outcomes are those of the last few operator commands.

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hourgate/hourgate/event"
@@ -65,7 +66,14 @@ func Mismatched(source *config.Source, m *wire.Manifest, mismatches []wire.Flaw)
 	}
 }
 
-func excuse(c *event.Check) { c.Status, c.Message = event.Warn, c.Message+" (accepted)" }
+const excused = " (accepted)"
+
+func excuse(c *event.Check) { c.Status, c.Message = event.Warn, c.Message+excused }
+
+// WasExcused reports whether a check would have made its hour bad, but for an accept.
+func WasExcused(c event.Check) bool {
+	return c.Status == event.Warn && strings.HasSuffix(c.Message, excused)
+}
 
 // dropFlawed takes the missing and damaged files out of an accepted revision, so that it can be loaded.
 func dropFlawed(m *wire.Manifest) {

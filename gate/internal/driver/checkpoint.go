@@ -51,6 +51,9 @@ func (d *Driver) carryOut(ctx context.Context, plan *machine.Plan) error {
 	if err := d.journal.Record(ctx, c, func() error { return d.apply(c) }); err != nil {
 		return err
 	}
+	if d.Observer.Dropped(plan.Dropped); plan.Dropped > 0 {
+		d.Log.Warn("dropped late records of purged hours", "records", plan.Dropped)
+	}
 	d.Observer.Quarantined(plan.TooLate)
 	if err := d.journal.Fence.Write(d.Names.Cursors(), wire.Marshal(wire.Cursors{Commits: c.Commits, Cursors: d.machine.Cursors()})); err != nil {
 		return err
@@ -70,7 +73,7 @@ func (d *Driver) apply(c *checkpoint) error {
 	d.published = d.Now().UTC()
 	if d.Observer.Published(m); !m.PurgedAt.IsZero() {
 		d.Log.Info("hour purged", "hour", m.Hour)
-	} else {
+	} else if !c.Change.Publish.OnlyManifest {
 		d.Log.Info("hour published", "hour", m.Hour, "revision", m.Revision, "basis", m.Basis, "verdict", m.Verdict(),
 			"records", m.Stats.CountActual, "missing", m.Stats.CountMissing)
 	}

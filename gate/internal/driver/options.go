@@ -54,5 +54,7 @@ type Observer interface {
 	Published(*wire.Manifest)
 	// Quarantined counts records that came too late to land.
 	Quarantined(records int64)
+	// Dropped counts records that came for an hour after an operator had purged it.
+	Dropped(records int64)
 	Status(*wire.Status)
 }

@@ -16,7 +16,7 @@ func (d *Driver) writeStatus(now time.Time) error {
 		return nil
 	}
 	status := d.machine.Status(now)
-	status.PublishedAt = d.published
+	status.PublishedAt, status.Settings = d.published, d.Source.Digest()
 	d.Observer.Status(status)
 	last := d.status
 	same := reflect.DeepEqual(status.Open, last.Open) && reflect.DeepEqual(status.Revising, last.Revising) &&

@@ -11,6 +11,7 @@ type metrics struct{ quarantined int64 }
 func (*metrics) Published(*wire.Manifest)    {}
 func (*metrics) Status(*wire.Status)         {}
 func (m *metrics) Quarantined(records int64) { m.quarantined += records }
+func (*metrics) Dropped(int64)               {}
 
 // foundTooOld is for a segment that the gate has moved to quarantine, though its consumer meant it to land.
 func (o *oracle) foundTooOld(s *segment) {

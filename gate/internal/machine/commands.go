@@ -16,6 +16,9 @@ type refusal string
 
 func refuse(format string, args ...any) Action { return refusal(fmt.Sprintf(format, args...)) }
 
+// retired counts the hosts that a command has retired.
+type retired int
+
 // obeyNext carries out the first command whose hour is neither being checked nor waiting for a rebuild.
 func (m *Machine) obeyNext(now time.Time) Action {
 	at := slices.IndexFunc(m.Operator.Commands, func(c wire.Command) bool { return m.Hours.Checking[c.Hour] == 0 && !m.held[c.Hour] })
@@ -28,6 +31,8 @@ func (m *Machine) obeyNext(now time.Time) Action {
 	switch action := m.obey(c, now).(type) {
 	case nil:
 		plan = m.Save()
+	case retired:
+		outcome.Retired, plan = int(action), m.Save()
 	case refusal:
 		outcome.Refusal, plan = string(action), m.Save()
 	case *Plan:
@@ -40,15 +45,18 @@ func (m *Machine) obeyNext(now time.Time) Action {
 	return plan
 }
 
-// obey returns a revision's plan, a question, a refusal, or nil for a command that needs no revision.
+// obey returns a revision's plan, a question, a refusal, a count of retired hosts, or nil for a command that needs no revision.
 func (m *Machine) obey(c wire.Command, now time.Time) Action {
 	switch c.Kind {
 	case wire.Retire:
-		if m.Hosts.ByName[c.Host] == nil {
-			return refuse("no host %s is expected", words.Host(c.Host))
+		if count := m.Hosts.retire(c.Host); count > 0 {
+			return retired(count)
 		}
-		delete(m.Hosts.ByName, c.Host) // If it comes back, it is a new one.
-		return nil
+		return refuse("no host %s is expected", words.Host(c.Host))
+	case wire.Purge:
+		return m.purgeByHand(c, now)
+	case wire.PurgeQuarantined:
+		return m.purgeQuarantined(c)
 	case wire.Reload: // The loaders read it themselves. Those of the first release look for its outcome.
 		return nil
 	case wire.Accept, wire.Reject, wire.Recheck:
@@ -86,6 +94,8 @@ func (m *Machine) rule(c wire.Command, now time.Time) Action {
 		return question
 	case previous == nil:
 		return refuse("hour %s is not ready", c.Hour)
+	case previous.Purge != nil:
+		return refuse("%s has purged hour %s", previous.Purge.By, c.Hour)
 	case !previous.PurgedAt.IsZero():
 		return refuse("retention has purged hour %s", c.Hour)
 	case c.Seen != 0 && c.Seen != previous.Revision:
@@ -107,9 +117,7 @@ func (m *Machine) recheck(previous *wire.Manifest, cause wire.Cause, now time.Ti
 	if waits := m.waitsForImporter(h); len(waits) > 0 {
 		return refuse("the hour has late records that are not landed: %s", waits[0])
 	}
-	afresh := previous.Copy(m.Source.Name, h)
-	afresh.Accepted, afresh.Ruling, afresh.Findings.Excused = nil, nil, nil
-	afresh.Files, afresh.Findings.Dropped = append(afresh.Files, afresh.Findings.Dropped...), nil
+	afresh := previous.Afresh()
 	measured, question := m.measure(h, afresh, true)
 	if question != nil {
 		return question

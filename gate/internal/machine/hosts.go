@@ -3,7 +3,9 @@ package machine
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hourgate/hourgate/gate/internal/check"
 	"github.com/hourgate/hourgate/internal/config"
@@ -82,6 +84,17 @@ func (hs *Hosts) prune(h hour.Hour, found wire.Findings, needsSets func(hour.Hou
 // forgetUpTo forgets the hosts that have no record after an hour.
 func (hs *Hosts) forgetUpTo(h hour.Hour) {
 	maps.DeleteFunc(hs.ByName, func(_ string, o *Host) bool { return o.LastHour() <= h })
+}
+
+// retire forgets the host with a name, or else those that match it, with * for any text. One that comes back is new.
+func (hs *Hosts) retire(pattern string) (count int) {
+	before := len(hs.ByName)
+	if delete(hs.ByName, pattern); len(hs.ByName) < before {
+		return 1
+	}
+	expression, err := regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `$`)
+	maps.DeleteFunc(hs.ByName, func(name string, _ *Host) bool { return err == nil && expression.MatchString(name) })
+	return before - len(hs.ByName)
 }
 
 // medianTime is the latest second that half of the hosts have reached.

@@ -29,6 +29,10 @@ type Hours struct {
 	TooLate []wire.File `json:"stale"`
 	// Purged is the latest hour that retention has purged. No record lands in it or before it.
 	Purged *hour.Hour `json:"purged,omitempty"`
+	// PurgedByHand is the hours that operators have purged. Their late records are dropped.
+	PurgedByHand hour.Spans `json:"purged_by_hand,omitempty"`
+	// Dropped is the files of those hours that were deleted before any manifest listed them. The next hour to close does.
+	Dropped []wire.File `json:"dropped,omitempty"`
 
 	window hour.Hour // How many hours back a record can land.
 }

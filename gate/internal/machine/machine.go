@@ -20,6 +20,8 @@ type Settings struct {
 	// TakeOver is set once hourgate lands a source that it followed.
 	TakeOver *wire.TakeOver
 	Policy   Policy
+	// KeepsRefined says that retention leaves the default refined table to its loader.
+	KeepsRefined bool
 	// CommitsTopic is its name, for messages.
 	CommitsTopic string
 }
@@ -109,6 +111,13 @@ func (m *Machine) takeCommit(c *wire.Commit, now time.Time) (counts []Counts) {
 		return nil
 	}
 	for _, s := range c.Segments {
+		if m.Hours.PurgedByHand.Has(s.Hour) {
+			if !s.Followed {
+				m.drop(s.File)
+				m.next.Dropped += s.File.Records
+			}
+			continue
+		}
 		if m.Hours.tooOld(s.Hour) {
 			m.quarantineTooLate(s)
 			continue

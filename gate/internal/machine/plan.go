@@ -18,6 +18,10 @@ type Plan struct {
 	// those of their records that the consumers had taken for sound.
 	Quarantine []wire.File
 	TooLate    int64
+	// Delete is files of purged hours, in staging or in another hour's quarantine. Dropped counts those of their
+	// records that came after the purge.
+	Delete  []wire.File
+	Dropped int64
 	// Discard is hours that hold only wrong dates, and whose statistics are to be emptied.
 	Discard []hour.Hour
 	Publish *Revision
@@ -33,6 +37,8 @@ type Revision struct {
 	Reload bool
 	// OnlyVerdict says that the revision was published as pending, and announced as ready then.
 	OnlyVerdict bool
+	// OnlyManifest says that the revision is published already, and that only its list of quarantined files changes.
+	OnlyManifest bool
 }
 
 // Figures is an hour's detail.
@@ -68,7 +74,7 @@ func (m *Machine) Step(now time.Time) Action {
 
 func (m *Machine) saveIfDue(now time.Time) Action {
 	wait := saveEvery
-	if len(m.next.Quarantine) > 0 {
+	if len(m.next.Quarantine)+len(m.next.Delete) > 0 {
 		wait = min(wait, m.Source.Readiness.IdleAfter/2)
 	}
 	if m.unsavedSince.IsZero() || now.Sub(m.unsavedSince) < wait {

@@ -73,6 +73,7 @@ func (m *Machine) close(h hour.Hour, cause wire.Cause, now time.Time) Action {
 	}
 	w.Quarantined, hours.TooLate = append(w.Quarantined, hours.TooLate...), nil
 	plan := m.revise(h, nil, measured, cause, now)
+	plan.Publish.Manifest.Deleted, hours.Dropped = hours.Dropped, nil
 	hours.Started, hours.Next = true, h+1
 
 	m.Hosts.prune(h, measured.Findings, m.NeedsSets)

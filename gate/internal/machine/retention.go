@@ -33,7 +33,6 @@ func (m *Machine) purgeNext(now time.Time) Action {
 		m.expired, m.listedUpTo = nil, 0
 		return nil
 	}
-	purged := latest.Copy(m.Source.Name, h)
-	purged.PurgedAt, m.Hours.Purged, m.expired = now.UTC(), &h, m.expired[1:]
-	return m.plan(&Revision{Manifest: purged})
+	m.Hours.Purged, m.expired = &h, m.expired[1:]
+	return m.plan(&Revision{Manifest: purgedCopy(latest, now)})
 }

@@ -3,13 +3,22 @@ package measure
 import (
 	"errors"
 	"io/fs"
+	"log/slog"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/gate/internal/check"
+	"github.com/hourgate/hourgate/gate/internal/machine"
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
 )
+
+// Baselines returns what the drift check compares an hour with. It is for a caller that is no gate.
+func Baselines(c catalog.Catalog, source *config.Source, h hour.Hour, log *slog.Logger) (check.Baselines, error) {
+	return (&Measurer{Options: Options{Settings: machine.Settings{Source: source}, Catalog: c, Log: log}}).baselines(h)
+}
 
 func (m *Measurer) baselines(h hour.Hour) (past check.Baselines, err error) {
 	for i := range past {

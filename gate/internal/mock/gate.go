@@ -111,6 +111,8 @@ func (o observer) Published(m *wire.Manifest) {
 	}
 }
 
+func (observer) Dropped(int64) {}
+
 // Quarantined is called after every plan.
 func (o observer) Quarantined(int64) {
 	if o.deployment.Kafka.forgetRead(); o.deployment.crashes {

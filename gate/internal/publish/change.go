@@ -17,6 +17,7 @@ import (
 type Change struct {
 	Sets       map[hour.Hour]*hoursets.Hour `json:"books,omitempty"`
 	Quarantine []Move                       `json:"quarantine,omitempty"`
+	Delete     []string                     `json:"delete,omitempty"`
 	Publish    *Publication                 `json:"publish,omitempty"`
 	Events     []event.Event                `json:"events,omitempty"`
 }
@@ -35,6 +36,10 @@ type Publication struct {
 	Flags *config.Flags `json:"flags,omitempty"`
 	// Figures is nil if they are as last published.
 	Figures *machine.Figures `json:"figures,omitempty"`
+	// OnlyManifest leaves the hour's folder, tables and flags as they are.
+	OnlyManifest bool `json:"only_manifest,omitempty"`
+	// KeepRefined has a purge leave the hour in the default refined table.
+	KeepRefined bool `json:"keep_refined,omitempty"`
 }
 
 // Prepare decides where a plan's files go and which flags it has, and writes its events.
@@ -43,11 +48,20 @@ func (p *Publisher) Prepare(plan *machine.Plan, sets map[hour.Hour]*hoursets.Hou
 	for _, f := range plan.Quarantine {
 		c.Quarantine = append(c.Quarantine, p.locate(&f, p.Names.Quarantine(f.QuarantinedIn)))
 	}
+	for _, f := range plan.Delete {
+		if f.QuarantinedIn != 0 {
+			p.locate(&f, p.Names.Quarantine(f.QuarantinedIn))
+		}
+		c.Delete = append(c.Delete, f.Name)
+	}
 	if plan.Publish == nil {
 		return c
 	}
 	m := plan.Publish.Manifest
-	c.Publish = &Publication{Manifest: m, Flags: &p.Source.Flags, Figures: plan.Publish.Figures}
+	c.Publish = &Publication{Manifest: m, Flags: &p.Source.Flags, Figures: plan.Publish.Figures, OnlyManifest: plan.Publish.OnlyManifest}
+	if c.Publish.KeepRefined = p.KeepsRefined && m.Purge == nil; c.Publish.OnlyManifest {
+		return c
+	}
 	for i, f := range m.Files {
 		if f.Path == "" {
 			c.Publish.Moves = append(c.Publish.Moves, p.locate(&m.Files[i], p.Names.Raw(m.Hour)))

@@ -46,14 +46,20 @@ func (p *Publisher) Apply(c *Change, decide func() error) error {
 			return err
 		}
 	}
-	if err := p.move(c.Quarantine); err != nil || c.Publish == nil {
+	err := p.move(c.Quarantine)
+	for i := 0; i < len(c.Delete) && err == nil; i++ {
+		err = p.Fence.Delete(c.Delete[i])
+	}
+	if err != nil || c.Publish == nil {
 		return err
 	}
 	pub := c.Publish
 	pub.Flags = cmp.Or(pub.Flags, &p.Source.Flags)
 	compare := func(*Publication) error { return p.compareFolder(c, decide) }
 	steps := []func(*Publication) error{p.lowerFlags, p.moveSegments, compare, p.writeTables, p.writeManifest, p.raiseFlags}
-	if !pub.Manifest.PurgedAt.IsZero() {
+	if pub.OnlyManifest {
+		steps = []func(*Publication) error{p.writeManifest}
+	} else if !pub.Manifest.PurgedAt.IsZero() {
 		steps = []func(*Publication) error{p.writeManifest, p.purge}
 	}
 	for _, step := range steps {

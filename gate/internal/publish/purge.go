@@ -7,6 +7,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // purge takes each folder away in one rename, so that no flag stands beside half an hour.
@@ -24,6 +25,9 @@ func (p *Publisher) purge(pub *Publication) error {
 		return err
 	}
 	folders := []func(hour.Hour) string{p.Names.Raw, p.Names.Quarantine, func(h hour.Hour) string { return p.Names.InTable(layout.RefinedTable, h) }}
+	if pub.KeepRefined {
+		folders = folders[:2]
+	}
 	if !emptied {
 		folders = folders[1:]
 	}
@@ -31,7 +35,7 @@ func (p *Publisher) purge(pub *Publication) error {
 		if err := p.Fence.Delete(of(m.Hour)); err != nil {
 			return err
 		}
-		if err := p.removeEmptyDay(m.Hour.Time().Hour(), path.Dir(of(m.Hour))); err != nil {
+		if err := p.removeEmptyDay(m, path.Dir(of(m.Hour))); err != nil {
 			return err
 		}
 	}
@@ -63,9 +67,9 @@ func (p *Publisher) purgeShared(pub *Publication) (emptied bool, err error) {
 	return len(left) == 0, err
 }
 
-// removeEmptyDay follows the day's last hour, when nothing more can come for it.
-func (p *Publisher) removeEmptyDay(hourOfDay int, day string) error {
-	if hourOfDay != 23 || !p.Names.Owns(day) {
+// removeEmptyDay follows retention's purge of the day's last hour, when nothing more can come for the day.
+func (p *Publisher) removeEmptyDay(m *wire.Manifest, day string) error {
+	if m.Hour != m.Hour.Day().Last || m.Purge != nil || !p.Names.Owns(day) {
 		return nil
 	}
 	if left, err := store.ListOrNone(p.Store, day); len(left) > 0 || err != nil {

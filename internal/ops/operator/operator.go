@@ -2,7 +2,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -28,10 +27,9 @@ type Gate struct {
 	Catalog catalog.Catalog
 }
 
-// Do returns the revision that a command made, if any, once that has its verdict and flags.
+// Do returns the revision that a command made, once that has its verdict and flags.
 // Every error says whether the command may still take effect.
 func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*wire.Manifest, error) {
-	c.ID = cmp.Or(c.ID, rand.Text())
 	if c.Kind == wire.Accept { // It must not excuse what goes wrong while it waits in the queue.
 		latest, err := g.Catalog.Latest(c.Hour)
 		if err != nil {
@@ -41,45 +39,91 @@ func (g Gate) Do(ctx context.Context, c wire.Command, timeout time.Duration) (*w
 			c.Seen = latest.Revision
 		}
 	}
+	results, err := g.do(ctx, []wire.Command{c}, timeout)
+	if err != nil {
+		return nil, err
+	} else if results[0].manifest == nil && results[0].err == nil {
+		return nil, errors.New("the gate answered, but made no revision")
+	}
+	return results[0].manifest, results[0].err
+}
+
+// Retire returns how many hosts matched the pattern.
+func (g Gate) Retire(ctx context.Context, by, pattern string, timeout time.Duration) (int, error) {
+	results, err := g.do(ctx, []wire.Command{{Cause: wire.Cause{Kind: wire.Retire, By: by}, Host: pattern}}, timeout)
+	if err != nil {
+		return 0, err
+	}
+	return max(results[0].Retired, 1), results[0].err // The first release's gate does not count.
+}
+
+// result is what came of one command.
+type result struct {
+	wire.Outcome
+	manifest *wire.Manifest
+	err      error
+}
+
+// unansweredError is that of a command that has not run to its end in time.
+type unansweredError struct{ error }
+
+// do sends some commands together, and waits for each.
+func (g Gate) do(ctx context.Context, commands []wire.Command, timeout time.Duration) ([]result, error) {
+	for i := range commands {
+		commands[i].ID = rand.Text()
+	}
 	if err := g.requireGate(); err != nil {
 		return nil, fmt.Errorf("%w; the command is not queued", err)
 	}
-	if err := send(ctx, g.Kafka, g.Catalog.Names, c); err != nil {
+	if err := send(ctx, g.Kafka, g.Catalog.Names, commands...); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("waited %s", timeout))
 	defer cancel()
-	outcome, err := g.outcome(ctx, c.ID)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("the gate has not answered (%w); the command is still queued, and takes effect when a gate gets to it", err)
-	case outcome.Refusal != "":
-		return nil, fmt.Errorf("the gate refused: %s; the command is not queued", outcome.Refusal)
-	case outcome.Revision == 0:
-		return nil, nil
+	results := make([]result, len(commands))
+	for i, c := range commands {
+		results[i] = g.await(ctx, c)
 	}
-	var m *wire.Manifest
-	err = poll(ctx, func() (done bool, err error) {
-		if m, err = g.Catalog.Manifest(c.Hour, outcome.Revision); m == nil {
-			return false, err
-		}
-		return g.Catalog.Settled(m, g.Source.Flags)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("the command made revision %d, which has no verdict yet (%w); follow it with: hourgate status %s %s",
-			outcome.Revision, err, g.Source.Name, c.Hour)
-	}
-	return m, nil
+	return results, nil
 }
 
-func send(ctx context.Context, brokers config.Kafka, names layout.Source, c wire.Command) error {
+func (g Gate) await(ctx context.Context, c wire.Command) (r result) {
+	var err error
+	switch r.Outcome, err = g.outcome(ctx, c.ID); {
+	case err != nil:
+		r.err = unansweredError{fmt.Errorf("the gate has not answered (%w); the command is still queued, and takes effect when a gate gets to it", err)}
+		return r
+	case r.Refusal != "":
+		r.err = fmt.Errorf("the gate refused: %s; the command is not queued", r.Refusal)
+		return r
+	case r.Revision == 0, c.Kind == wire.PurgeQuarantined:
+		return r
+	}
+	err = poll(ctx, func() (done bool, err error) {
+		if r.manifest, err = g.Catalog.Manifest(c.Hour, r.Revision); r.manifest == nil {
+			return false, err
+		} else if c.Kind == wire.Purge { // The gate tells of an outcome only after it has carried out the plan.
+			return true, nil
+		}
+		return g.Catalog.Settled(r.manifest, g.Source.Flags)
+	})
+	if err != nil {
+		r.err = unansweredError{fmt.Errorf("the command made revision %d, which has no verdict yet (%w); follow it with: hourgate status %s %s",
+			r.Revision, err, g.Source.Name, c.Hour)}
+	}
+	return r
+}
+
+func send(ctx context.Context, brokers config.Kafka, names layout.Source, commands ...wire.Command) error {
 	cluster, err := kafka.Connect(ctx, brokers)
 	if err != nil {
 		return fmt.Errorf("%w; the command is not queued", err)
 	}
 	defer cluster.Close()
-	if err := cluster.Tell(ctx, names.CommitsTopic(), &wire.Message{Command: &c}); err != nil {
-		return fmt.Errorf("%w; the command may or may not be queued", err)
+	for _, c := range commands {
+		if err := cluster.Tell(ctx, names.CommitsTopic(), &wire.Message{Command: &c}); err != nil {
+			return fmt.Errorf("%w; the command may or may not be queued", err)
+		}
 	}
 	return nil
 }

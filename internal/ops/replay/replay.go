@@ -52,8 +52,11 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	}
 	defer broker.Close()
 	o.Source.Topics, o.Source.Start, o.Source.Follow = []string{topic}, config.Earliest, nil
-	o.Source.Retention = 0 // Old files are replayed to be looked at, so nothing is purged.
 	cfg := &o.Config
+	o.Source.Retention, cfg.Loaders = 0, slices.Clone(cfg.Loaders) // Old files are replayed to be looked at, so nothing is purged.
+	for i := range cfg.Loaders {
+		cfg.Loaders[i].Retention = 0
+	}
 	cfg.Kafka = config.Default().Kafka
 	cfg.Kafka.Brokers, cfg.Sources = broker.Addresses(), []config.Source{o.Source}
 
@@ -108,7 +111,6 @@ func (r *Result) Sound() bool {
 
 // spareTables has the loaders of Iceberg tables write folders, so that a trial changes nothing in the real catalog.
 func spareTables(cfg *config.Config) (warnings []string) {
-	cfg.Loaders = slices.Clone(cfg.Loaders)
 	for i := range cfg.Loaders {
 		if l := &cfg.Loaders[i]; l.Iceberg != nil {
 			warnings = append(warnings, fmt.Sprintf("loader %s wrote its rows under tables/%[1]s, since a replay leaves the Iceberg table %s alone", l.Name, l.Iceberg.Table))

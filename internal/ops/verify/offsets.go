@@ -116,7 +116,7 @@ func (v *verifier) account(ctx context.Context, results []*Result) error {
 			if err := cmp.Or(err, context.Cause(ctx)); err != nil {
 				return err
 			}
-			l.add(filesOf(m), keep)
+			l.add(accountedIn(m), keep)
 			if m != nil {
 				for _, why := range m.Findings.Breaks {
 					l.breaks[why] = true

@@ -14,8 +14,8 @@ import (
 type pending struct {
 	wire.V2
 	State struct {
-		Hours map[hour.Hour]struct{ Staged, Quarantined []wire.File }
-		Stale []wire.File
+		Hours          map[hour.Hour]struct{ Staged, Quarantined []wire.File }
+		Stale, Dropped []wire.File
 	}
 	Plan struct {
 		Publish struct{ Manifest *wire.Manifest }
@@ -44,11 +44,19 @@ func (p *pending) publishes(h hour.Hour) *wire.Manifest {
 }
 
 func (p *pending) files() []wire.File {
-	files := slices.Concat(p.State.Stale, filesOf(p.Plan.Publish.Manifest))
+	files := slices.Concat(p.State.Stale, p.State.Dropped, accountedIn(p.Plan.Publish.Manifest))
 	for _, waiting := range p.State.Hours {
 		files = append(append(files, waiting.Staged...), waiting.Quarantined...)
 	}
 	return files
+}
+
+// accountedIn returns the files whose offsets a manifest accounts for, though some may be deleted.
+func accountedIn(m *wire.Manifest) []wire.File {
+	if m == nil {
+		return nil
+	}
+	return slices.Concat(filesOf(m), ownFiles(m.Deleted))
 }
 
 // filesOf returns the files that hourgate wrote.

@@ -1,4 +1,4 @@
-// Package wait blocks until an hour is ready, good or loaded. It reads storage only.
+// Package wait blocks until hours are ready, good or loaded. It reads storage only.
 package wait
 
 import (
@@ -31,39 +31,57 @@ type Result struct {
 	Purged bool   `json:"-"`
 }
 
-// Waiter waits for the hours of one source.
+// Waiter looks at the hours of one source.
 type Waiter struct {
 	catalog.Catalog
 	Config *config.Config
 	Source *config.Source
 }
 
-// Wait polls until the hour reaches the goal, is purged, or expired fires. The goal is "ready", "good" or the name
-// of one of the source's loaders. Wait calls changed with each new Result.State while it waits.
+// Wait polls until every hour of a span has reached the goal in every source, one is purged, or expired fires. The
+// goal is "ready", "good" or the name of a loader of them all. It returns the results of its last pass, which stops at
+// the first hour that has not reached the goal, and calls changed whenever that result is new.
 //
 // It keeps waiting after a bad verdict or a failed load, since a revision or a rerun may follow. A storage error
 // ends it only on the first poll.
-func (w Waiter) Wait(ctx context.Context, h hour.Hour, goal string, expired <-chan time.Time, changed func(state string)) (Result, error) {
-	var told string
-	w.Catalog = catalog.ForPolling(w.Store, w.Names)
-	for {
-		result, err := w.look(h, goal)
-		if err != nil && told == "" || result.Reached || result.Purged {
-			return result, err
+func Wait(ctx context.Context, waiters []Waiter, span hour.Span, goal string, expired <-chan time.Time, changed func(Result)) (results []Result, err error) {
+	var looks []func() (Result, error)
+	for _, w := range waiters {
+		w.Catalog = catalog.ForPolling(w.Store, w.Names)
+		for h := range span.All() {
+			if l := w.Config.Loader(goal); l == nil || h == span.Last || h == l.SpanOf(h).Last {
+				looks = append(looks, func() (Result, error) { return w.look(h, goal) })
+			}
 		}
-		if err != nil {
+	}
+	var told Result
+	for resumed := false; ; {
+		result, err := looks[len(results)]()
+		if result.Reached {
+			if results = append(results, result); len(results) < len(looks) {
+				continue
+			} else if !resumed || len(looks) == 1 {
+				return results, nil
+			}
+			results, resumed = nil, false // An hour may have turned bad while a later one was waited for.
+			continue
+		}
+		if err != nil && told.State == "" || result.Purged {
+			return append(results, result), err
+		} else if err != nil {
 			result.State = "cannot be read: " + err.Error()
 		}
-		if result.State != told {
-			told = result.State
+		if result.Source != told.Source || result.Hour != told.Hour || result.State != told.State {
+			told = result
 			changed(told)
 		}
 		select {
 		case <-ctx.Done():
-			return result, ctx.Err()
+			return append(results, result), ctx.Err()
 		case <-expired:
-			return result, err
+			return append(results, result), err
 		case <-time.After(pollEvery):
+			resumed = true
 		}
 	}
 }
@@ -78,6 +96,8 @@ func (w Waiter) look(h hour.Hour, goal string) (Result, error) {
 	}
 	result.Revision = m.Revision
 	switch {
+	case m.Purge != nil:
+		result.State, result.Purged = "was purged by "+m.Purge.By, true
 	case !m.PurgedAt.IsZero():
 		result.State, result.Purged = "was purged by retention", true
 	case goal == config.WhenReady:
@@ -85,7 +105,7 @@ func (w Waiter) look(h hour.Hour, goal string) (Result, error) {
 			result.State = "is ready"
 		}
 	case goal != config.WhenGood:
-		result.Reached, result.State, err = w.loaded(m, w.Config.Loader(goal))
+		err = w.loaded(&result, w.Config.Loader(goal))
 	case m.Verdict() == event.Bad:
 		result.State = "is bad, and may yet heal or be accepted"
 	default:
@@ -111,15 +131,32 @@ func (w Waiter) flagged(h hour.Hour, flags []string) (bool, error) {
 	return true, nil
 }
 
-func (w Waiter) loaded(m *wire.Manifest, l *config.Loader) (reached bool, state string, err error) {
+func (w Waiter) loaded(result *Result, l *config.Loader) error {
+	subject := "is"
+	if l.Every == config.EveryDay {
+		subject = "is in a day that is"
+	}
+	m, err := w.Input(l, result.Hour)
+	if m == nil {
+		result.State = subject + " not all ready"
+		return err
+	}
 	r, err := w.Receipt(l.Name, m.Hour)
 	switch {
+	case !m.PurgedAt.IsZero():
+		result.State, result.Purged = subject+" partly purged", true
+	case l.HasExpired(m.Hour, time.Now()):
+		result.State, result.Purged = fmt.Sprintf("%s past the retention of %s", subject, l.Name), true
 	case l.When == config.WhenGood && m.Verdict() != event.Good:
-		return false, fmt.Sprintf("is %s, and %s loads only good hours", m.Verdict(), l.Name), err
+		result.State = fmt.Sprintf("%s %s, and %s loads only good hours", subject, m.Verdict(), l.Name)
 	case r.Loaded(m):
-		return true, "is loaded by " + l.Name, nil
+		result.State, result.Reached = "is loaded by "+l.Name, true
+	case l.Precedes(m.Hour):
+		return fmt.Errorf("loader %s never loads %s, since it begins at %s", l.Name, l.SpanOf(m.Hour), l.Since)
 	case r == nil || r.State == wire.LoadSucceeded:
-		return false, fmt.Sprintf("is not loaded: %s has not begun on its files", l.Name), err
+		result.State = fmt.Sprintf("is not loaded: %s has not begun on its files", l.Name)
+	default:
+		result.State = fmt.Sprintf("is not loaded: %s is in state %s", l.Name, r.State)
 	}
-	return false, fmt.Sprintf("is not loaded: %s is in state %s", l.Name, r.State), nil
+	return err
 }

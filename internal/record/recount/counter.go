@@ -82,3 +82,6 @@ func (c *Counter) gather() {
 		}
 	}
 }
+
+// TimeOf returns a line's own time in Unix seconds, or 0. It does not count the line.
+func (c *Counter) TimeOf(line []byte) int64 { return c.tally.TimeOf(line, c.readAt) }

@@ -17,8 +17,16 @@ func (c Catalog) Receipt(loader string, h hour.Hour) (*wire.Receipt, error) {
 
 // Input returns the manifest that a loader's job for an hour is given, or nil if an hour of it is not ready.
 func (c Catalog) Input(l *config.Loader, h hour.Hour) (*wire.Manifest, error) {
-	span := l.SpanOf(h)
-	entries, err := c.SameDay(h)
+	hours, err := c.Whole(l.SpanOf(h))
+	if hours == nil {
+		return nil, err
+	}
+	return Together(hours), nil
+}
+
+// Whole returns the latest revisions of some hours of one day, or nil if one is not ready.
+func (c Catalog) Whole(span hour.Span) ([]*wire.Manifest, error) {
+	entries, err := c.SameDay(span.First)
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !span.Has(e.Hour) })
 	if int64(len(entries)) < span.Len() {
 		return nil, err
@@ -29,7 +37,7 @@ func (c Catalog) Input(l *config.Loader, h hour.Hour) (*wire.Manifest, error) {
 			return nil, err
 		}
 	}
-	return Together(hours), nil
+	return hours, nil
 }
 
 // Together returns a copy of the last of some hours' manifests that has the files of them all. It is bad if

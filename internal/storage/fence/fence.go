@@ -12,6 +12,9 @@ import (
 // ErrLost means that another owner has claimed the fence.
 var ErrLost = errors.New("another instance has taken over")
 
+// ErrUnfinished means that a change is half made, and that only a new claim puts that right.
+var ErrUnfinished = errors.New("a folder could not be put back or cleared away")
+
 // Fence is every change that an owner makes to what others read. Each can be repeated. Once another owner has
 // claimed the fence, each either fails with ErrLost or is one that the new owner makes too. It is safe
 // for concurrent use.

@@ -31,12 +31,25 @@ func claimRenames(s store.FileSystem, dir string) (Fence, error) {
 	if err != nil {
 		return nil, fmt.Errorf("claim %s: %w", dir, err)
 	}
+	kept := map[string]string{}
 	for _, owner := range owners {
 		if owner.Name() == mine {
 			continue
 		}
-		if err := s.RemoveAll(path.Join(dir, owner.Name())); err != nil {
+		var err error
+		if owner.IsDir() {
+			err = f.inherit(path.Join(dir, owner.Name()), kept)
+		}
+		if err == nil {
+			err = s.RemoveAll(path.Join(dir, owner.Name()))
+		}
+		if err != nil {
 			return nil, fmt.Errorf("fence the previous owner of %s: %w", dir, err)
+		}
+	}
+	for name, belongs := range kept {
+		if err := f.restoreOrDelete(name, belongs); err != nil {
+			return nil, fmt.Errorf("put %s back: %w", belongs, err)
 		}
 	}
 	return f, nil
@@ -109,21 +122,6 @@ func (f *renames) place(staged, name string) error {
 		return err
 	}
 	return f.store.Rename(staged, name)
-}
-
-// Replace raises the flag in the work folder, so that one rename publishes everything.
-func (f *renames) Replace(folder, work, flag string) error {
-	if err := store.WriteFile(f.store, path.Join(work, flag), nil); err != nil && !errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("write %s: %w", flag, err)
-	}
-	if err := f.Delete(folder); err != nil {
-		return err
-	}
-	temp := f.temp()
-	if err := f.store.Rename(work, temp); err != nil {
-		return f.explain("move "+work, err)
-	}
-	return f.renameInto(temp, folder)
 }
 
 func (f *renames) renameInto(temp, name string) error {

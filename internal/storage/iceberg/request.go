@@ -22,7 +22,7 @@ const (
 	Prepare  Action = "prepare"
 	Publish  Action = "publish"
 	Withdraw Action = "withdraw"
-	// Purge deletes every hour of the source up to the change's.
+	// Purge deletes the source's hours from Since to the change's.
 	Purge Action = "purge"
 )
 
@@ -45,7 +45,7 @@ type Request struct {
 	Work string `json:"work,omitempty"`
 	// First is the source's first hour in the table, unless the table knows one.
 	First hour.Hour `json:"first"`
-	// Since is the hour after the ready one before the change's. The gate leaves hours out after a long silence,
+	// Since, except in a Purge, is the hour after the ready one before the change's. The gate leaves hours out after a long silence,
 	// and those must not hold good-through back.
 	Since hour.Hour `json:"since"`
 }

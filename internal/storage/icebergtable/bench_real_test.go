@@ -25,12 +25,12 @@ func filled(b *testing.B, days int) *world {
 	}
 	m, end := w.metadata(), h0+hour.Hour(24*days)
 	for from := h0; from < end; {
-		hours := span{from, from}
+		hours := from.Alone()
 		if from < end-5*24 {
-			hours.to += 23
+			hours.Last += 23
 		}
 		var files []iceberg.DataFile
-		for h := hours.from; h <= hours.to; h++ {
+		for h := hours.First; h <= hours.Last; h++ {
 			for part := range 2 {
 				f, err := iceberg.NewDataFileBuilder(m.PartitionSpec(), iceberg.EntryContentData, w.url(fmt.Sprint("absent/", h, part)), iceberg.ParquetFile,
 					partitionOf(m.PartitionSpec(), "text", h), nil, nil, 1_000_000, 100_000_000)
@@ -42,12 +42,12 @@ func filled(b *testing.B, days int) *world {
 		snapshot, err := w.writeSnapshot(m, hours, files)
 		w.must(err)
 		updates := []table.Update{table.NewAddSnapshotUpdate(snapshot), moveMain(m, snapshot.SnapshotID)}
-		if hours.to > from && m.CurrentSnapshot() != nil {
+		if hours.Last > from && m.CurrentSnapshot() != nil {
 			updates = append(updates, table.NewRemoveSnapshotsUpdate([]int64{m.CurrentSnapshot().SnapshotID}, false))
 		}
 		m, _, err = w.catalog.CommitTable(b.Context(), w.name, nil, updates)
 		w.must(err)
-		from = hours.to + 1
+		from = hours.Last + 1
 	}
 	w.Hour = end - 1
 	return w

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/hourgate/hourgate/internal/hour"
 	protocol "github.com/hourgate/hourgate/internal/storage/iceberg"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -55,24 +55,25 @@ func (s *session) change(ctx context.Context) (warning string, err error) {
 }
 
 // advance returns the source's progress after the request, and the hours whose files that replaces.
-func (s *session) advance(properties iceberg.Properties) (p progress, replaced span, err error) {
+func (s *session) advance(properties iceberg.Properties) (p progress, replaced hour.Span, err error) {
 	if p, err = progressOf(properties, s.Source, s.First); err != nil {
 		return p, replaced, err
 	}
-	replaced = span{s.Hour, s.Hour}
+	replaced = s.Hour.Alone()
 	switch {
 	case s.Action == protocol.Purge: // It is right whenever it lands, so it needs no number.
-		if replaced.from = math.MinInt32; !p.isPurged(s.Hour) {
-			p.purged = &s.Hour
-		}
+		replaced.First = s.Since
+		p.purged = p.purged.With(replaced)
 		p.settle(replaced)
 		return p, replaced, nil
-	case s.Number <= p.lastChange || s.Action == protocol.Publish && p.isPurged(s.Hour):
+	case s.Number <= p.lastChange:
 		return p, replaced, errSuperseded
+	case s.Action == protocol.Publish && p.purged.Has(s.Hour):
+		return p, replaced, fmt.Errorf("%w: the hour is purged; to load it again, take it out of the table's property %s", errSuperseded, purgedKey+s.Source)
 	case s.Action == protocol.Publish || s.Skipped:
-		p.settle(span{s.Since, s.Hour})
-	case !p.isPurged(s.Hour):
-		p.unsettle(s.Hour)
+		p.settle(hour.Span{First: s.Since, Last: s.Hour})
+	case !p.purged.Has(s.Hour):
+		p.settled = p.settled.Without(s.Hour)
 	}
 	p.lastChange = s.Number
 	return p, replaced, nil

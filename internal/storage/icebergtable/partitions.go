@@ -11,7 +11,7 @@ import (
 )
 
 // mayHold reports whether a manifest can list files of some hours of a source, by the bounds of its partitions.
-func mayHold(m table.Metadata, manifest iceberg.ManifestFile, source string, hours span) bool {
+func mayHold(m table.Metadata, manifest iceberg.ManifestFile, source string, hours hour.Span) bool {
 	bounds := manifest.Partitions()
 	if len(bounds) != 2 || !isByHour(m, int(manifest.PartitionSpecID())) {
 		return true
@@ -21,7 +21,7 @@ func mayHold(m table.Metadata, manifest iceberg.ManifestFile, source string, hou
 		return true
 	}
 	return string(*sources.LowerBound) <= source && source <= string(*sources.UpperBound) &&
-		hourOfBound(*times.LowerBound) <= hours.to && hours.from <= hourOfBound(*times.UpperBound)
+		hourOfBound(*times.LowerBound) <= hours.Last && hours.First <= hourOfBound(*times.UpperBound)
 }
 
 func hourOfBound(bound []byte) hour.Hour {
@@ -43,9 +43,4 @@ func partition(m table.Metadata, f iceberg.DataFile) (source string, h hour.Hour
 		return source, hour.Of(start)
 	}
 	return "", 0
-}
-
-func dayOf(h hour.Hour) span {
-	start := hour.Of(h.Time().Truncate(24 * time.Hour))
-	return span{start, start + 23}
 }

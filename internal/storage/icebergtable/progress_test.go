@@ -20,6 +20,9 @@ const h0 hour.Hour = 492312
 // apply changes a table's properties as a commit does.
 func apply(properties iceberg.Properties, action protocol.Action, c output.Change) error {
 	s := &session{Request: protocol.Request{Action: action, Source: "text", Change: c, First: h0, Since: c.Hour}}
+	if action == protocol.Purge {
+		s.Since = h0 - 100
+	}
 	p, _, err := s.advance(properties)
 	if err == nil {
 		set, removed := p.properties("text")

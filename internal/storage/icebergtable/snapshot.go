@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
@@ -27,7 +28,7 @@ type draft struct {
 
 // writeSnapshot writes the manifests of a snapshot in which some files take the place of some hours. It finds those
 // hours by their partition, so it is right after other programs have rewritten their files.
-func (s *session) writeSnapshot(m table.Metadata, replaced span, added []iceberg.DataFile) (*table.Snapshot, error) {
+func (s *session) writeSnapshot(m table.Metadata, replaced hour.Span, added []iceberg.DataFile) (*table.Snapshot, error) {
 	d := &draft{session: s, table: m, added: added, snapshot: &table.Snapshot{
 		SnapshotID: 1 + rand.Int64N(1<<63-1), ParentSnapshotID: currentID(m), SequenceNumber: m.LastSequenceNumber() + 1,
 		TimestampMs: max(time.Now().UnixMilli(), m.LastUpdatedMillis()), SchemaID: &m.CurrentSchema().ID,
@@ -39,8 +40,8 @@ func (s *session) writeSnapshot(m table.Metadata, replaced span, added []iceberg
 			return nil, err
 		}
 	}
-	day := dayOf(s.Hour)
-	day.from = min(day.from, replaced.from)
+	day := s.Hour.Day()
+	day.First = min(day.First, replaced.First)
 	var ofDay []iceberg.ManifestEntry
 	for _, manifest := range before {
 		entries, err := d.takeOut(manifest, day)
@@ -61,7 +62,7 @@ func (s *session) writeSnapshot(m table.Metadata, replaced span, added []iceberg
 }
 
 // takeOut returns a manifest's entries for some hours of the source, and keeps its others in the snapshot.
-func (d *draft) takeOut(manifest iceberg.ManifestFile, hours span) (taken []iceberg.ManifestEntry, err error) {
+func (d *draft) takeOut(manifest iceberg.ManifestFile, hours hour.Span) (taken []iceberg.ManifestEntry, err error) {
 	switch {
 	case !manifest.HasAddedFiles() && !manifest.HasExistingFiles():
 		return nil, nil
@@ -78,7 +79,7 @@ func (d *draft) takeOut(manifest iceberg.ManifestFile, hours span) (taken []iceb
 	}
 	var others []iceberg.ManifestEntry
 	for _, e := range entries {
-		if source, h := partition(d.table, e.DataFile()); source == d.Source && hours.has(h) {
+		if source, h := partition(d.table, e.DataFile()); source == d.Source && hours.Has(h) {
 			taken = append(taken, e)
 		} else {
 			others = append(others, e)
@@ -88,11 +89,11 @@ func (d *draft) takeOut(manifest iceberg.ManifestFile, hours span) (taken []iceb
 		d.manifests = append(d.manifests, manifest)
 		return nil, nil
 	}
-	return taken, d.writeManifest(nil, others, span{1, 0})
+	return taken, d.writeManifest(nil, others, hour.Span{First: 1, Last: 0})
 }
 
 // writeManifest marks the existing entries of some hours as deleted.
-func (d *draft) writeManifest(added []iceberg.DataFile, existing []iceberg.ManifestEntry, deleted span) error {
+func (d *draft) writeManifest(added []iceberg.DataFile, existing []iceberg.ManifestEntry, deleted hour.Span) error {
 	if len(added)+len(existing) == 0 {
 		return nil
 	}
@@ -102,7 +103,7 @@ func (d *draft) writeManifest(added []iceberg.DataFile, existing []iceberg.Manif
 		err = w.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &d.snapshot.SnapshotID, nil, nil, added[i]))
 	}
 	for i := 0; i < len(existing) && err == nil; i++ {
-		if _, h := partition(d.table, existing[i].DataFile()); deleted.has(h) {
+		if _, h := partition(d.table, existing[i].DataFile()); deleted.Has(h) {
 			d.deleted, err = append(d.deleted, existing[i].DataFile()), w.Delete(existing[i])
 		} else {
 			err = w.Existing(existing[i])

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"math"
 	"path"
 	"strings"
 	"sync"
@@ -50,7 +49,7 @@ func (s *session) inUse(m table.Metadata) (lists map[string]string, used manifes
 }
 
 // filesOf returns the files of some hours of a source that any of the manifests lists, by name.
-func (s *session) filesOf(m table.Metadata, among manifests, source string, hours span) (map[string]bool, error) {
+func (s *session) filesOf(m table.Metadata, among manifests, source string, hours hour.Span) (map[string]bool, error) {
 	files, likely := map[string]bool{}, maps.Clone(among)
 	maps.DeleteFunc(likely, func(_ string, manifest iceberg.ManifestFile) bool { return !mayHold(m, manifest, source, hours) })
 	return files, gather(likely,
@@ -58,7 +57,7 @@ func (s *session) filesOf(m table.Metadata, among manifests, source string, hour
 			return s.liveEntries(manifest)
 		},
 		func(_ string, e iceberg.ManifestEntry) {
-			if its, h := partition(m, e.DataFile()); its == source && hours.has(h) && e.DataFile().ContentType() == iceberg.EntryContentData {
+			if its, h := partition(m, e.DataFile()); its == source && hours.Has(h) && e.DataFile().ContentType() == iceberg.EntryContentData {
 				files[s.key(e.DataFile().FilePath())] = true
 			}
 		})
@@ -112,7 +111,7 @@ func (s *session) sweep(m table.Metadata) error {
 	if err != nil {
 		return err
 	}
-	doomed, bySource, needed := map[string]bool{}, map[string]span{}, map[string]bool{}
+	doomed, bySource, needed := map[string]bool{}, map[string]hour.Span{}, map[string]bool{}
 	err = gather(unused,
 		func(_ string, manifest iceberg.ManifestFile) ([]iceberg.ManifestEntry, error) {
 			return unlessLost(s.liveEntries(manifest))
@@ -122,14 +121,14 @@ func (s *session) sweep(m table.Metadata) error {
 			p, err := progressOf(m.Properties(), source, h)
 			switch f := e.DataFile(); {
 			case err != nil || source == "" || f.ContentType() != iceberg.EntryContentData:
-			case numberOf(f.FilePath()) > p.lastChange && !p.isPurged(h): // Its commit may yet be tried again.
+			case numberOf(f.FilePath()) > p.lastChange && !p.purged.Has(h): // Its commit may yet be tried again.
 				needed[manifest] = true
 			default:
 				hours, known := bySource[source]
 				if !known {
-					hours = span{h, h}
+					hours = h.Alone()
 				}
-				doomed[s.key(f.FilePath())], bySource[source] = true, span{min(hours.from, h), max(hours.to, h)}
+				doomed[s.key(f.FilePath())], bySource[source] = true, hour.Span{First: min(hours.First, h), Last: max(hours.Last, h)}
 			}
 		})
 	if err != nil {
@@ -168,7 +167,8 @@ func (s *session) deletePurged(m table.Metadata) error {
 	if err != nil {
 		return err
 	}
-	files, err := s.filesOf(m, all, s.Source, span{math.MinInt32, s.Hour})
+	purged := hour.Span{First: s.Since, Last: s.Hour}
+	files, err := s.filesOf(m, all, s.Source, purged)
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (s *session) deletePurged(m table.Metadata) error {
 		return err
 	}
 	for _, folder := range folders {
-		if h, err := hour.Parse(folder.Name()); err == nil && h <= s.Hour {
+		if h, err := hour.Parse(folder.Name()); err == nil && purged.Has(h) {
 			files[path.Join(s.dataFolder(m, s.Source), folder.Name())] = true
 		}
 	}
@@ -191,7 +191,7 @@ func (s *session) takeBack(m table.Metadata, files []newFile) error {
 	if err != nil {
 		return err
 	}
-	live, err := s.filesOf(m, all, s.Source, span{s.Hour, s.Hour})
+	live, err := s.filesOf(m, all, s.Source, s.Hour.Alone())
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -21,8 +22,8 @@ type Output interface {
 	Publish(ctx context.Context, c Change, work string) (warnings []string, err error)
 	// Withdraw tells readers that an hour is no longer to be used.
 	Withdraw(context.Context, Change) error
-	// Purge deletes an hour's rows for good. Hours are purged in order, so it may delete earlier ones too.
-	Purge(context.Context, Change) error
+	// Purge deletes a span's rows for good. Ready is those of its hours that may have any.
+	Purge(ctx context.Context, span hour.Span, ready []hour.Hour) error
 }
 
 // Change says what happens to an hour.
@@ -63,4 +64,14 @@ func (f Folders) Withdraw(_ context.Context, c Change) error {
 }
 
 // Purge implements Output.
-func (f Folders) Purge(_ context.Context, c Change) error { return f.Fence.Delete(f.Of(c.Hour)) }
+func (f Folders) Purge(ctx context.Context, _ hour.Span, ready []hour.Hour) error {
+	for i, h := range ready {
+		if i > 0 && f.Of(h) == f.Of(ready[i-1]) {
+			continue
+		}
+		if err := cmp.Or(ctx.Err(), f.Fence.Delete(f.Of(h))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

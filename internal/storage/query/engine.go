@@ -45,6 +45,9 @@ func withEngine(ctx context.Context, w *warehouse, use func(*sql.Conn) error) er
 		return err
 	}
 	d := &sqlite.Driver{}
+	if err := d.RegisterCollationUtf8(timeCollation, compareTimes); err != nil {
+		return err
+	}
 	for _, s := range schemas {
 		if err := d.RegisterModule(s.name, &virtualTable{schema: s, warehouse: w}); err != nil {
 			return err

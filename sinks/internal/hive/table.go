@@ -92,9 +92,17 @@ func badName(property, value string) error {
 
 // AddPartition registers an hour's folder, unless the table has the hour.
 func (t Table) AddPartition(source string, h hour.Hour, folder string) string {
+	return fmt.Sprintf("ALTER TABLE %s ADD IF NOT EXISTS %s LOCATION %s", t.quoted(), partition(source, h), location(folder))
+}
+
+// DropPartition forgets an hour, if the table has it. An external table's files stay.
+func (t Table) DropPartition(source string, h hour.Hour) string {
+	return fmt.Sprintf("ALTER TABLE %s DROP IF EXISTS %s", t.quoted(), partition(source, h))
+}
+
+func partition(source string, h hour.Hour) string {
 	at := h.Time()
-	return fmt.Sprintf("ALTER TABLE %s ADD IF NOT EXISTS PARTITION (`webrequest_source`=%s, `year`=%d, `month`=%d, `day`=%d, `hour`=%d) LOCATION %s",
-		t.quoted(), literal(source), at.Year(), at.Month(), at.Day(), at.Hour(), location(folder))
+	return fmt.Sprintf("PARTITION (`webrequest_source`=%s, `year`=%d, `month`=%d, `day`=%d, `hour`=%d)", literal(source), at.Year(), at.Month(), at.Day(), at.Hour())
 }
 
 func (t Table) quoted() string {

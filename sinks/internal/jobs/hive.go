@@ -11,7 +11,7 @@ import (
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
 
-// Hive registers the hour in a metastore.
+// Hive registers the hour in a metastore, or drops hours from it.
 var Hive = launcher.Type{
 	Defaults: func(t *launcher.Task) map[string]string { return hive.Defaults(t.RefinedTable) },
 	Run:      runHive,
@@ -35,7 +35,12 @@ func runHive(ctx context.Context, t *launcher.Task) (launcher.Result, error) {
 		if table.Kind == hive.Refined && t.Refined == "" {
 			return launcher.Result{}, errors.New("to register the refined table, name the refine loader in after")
 		}
-		script.WriteString(table.AddPartition(m.Source, m.Hour, folders[table.Kind]) + ";\n")
+		for _, h := range t.Drop {
+			script.WriteString(table.DropPartition(m.Source, h) + ";\n")
+		}
+		if len(t.Drop) == 0 {
+			script.WriteString(table.AddPartition(m.Source, m.Hour, folders[table.Kind]) + ";\n")
+		}
 	}
 	file, err := launcher.WriteFile("register.sql", []byte(script.String()))
 	if err != nil {

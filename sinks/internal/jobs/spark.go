@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hadoop/jobconf"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
@@ -27,9 +28,11 @@ var applicationID = regexp.MustCompile(`\b(application_\d{13}_\d+|(?:app|driver)
 // sparkInputs are properties because those reach the driver wherever it runs, and no command line holds them.
 func sparkInputs(t *launcher.Task) map[string]string {
 	inputs := map[string]string{
-		"spark.app.name":          applicationName(t),
-		"spark.hourgate.files":    strings.Join(t.Files(), ","),
-		"spark.hourgate.manifest": "${manifest}",
+		"spark.app.name":       applicationName(t),
+		"spark.hourgate.files": strings.Join(t.Files(), ","),
+	}
+	if t.Loader.Every != config.EveryDay {
+		inputs["spark.hourgate.manifest"] = "${manifest}"
 	}
 	if t.Output() != "" {
 		inputs["spark.hourgate.output"] = "${output}"

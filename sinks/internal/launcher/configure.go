@@ -38,6 +38,9 @@ func (t *Task) layer(kind Type) error {
 	maps.Copy(t.Properties, t.Loader.Properties)
 	variables := t.variables()
 	for name, value := range t.Properties {
+		if err := t.Loader.CheckVariables(value); err != nil {
+			return fmt.Errorf("property %s %w", name, err)
+		}
 		t.Properties[name] = variables.Expand(value)
 	}
 	return nil

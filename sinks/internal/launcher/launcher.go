@@ -15,6 +15,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/child"
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/backend"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 	"github.com/hourgate/hourgate/internal/storage/layout"
@@ -41,6 +42,8 @@ type Job struct {
 	Refined string `json:"refined,omitempty"`
 	// RefinedTable is the default name of that loader's table.
 	RefinedTable string `json:"refined_table,omitempty"`
+	// Drop has a hive loader drop the partitions of these hours, and add none.
+	Drop []hour.Hour `json:"drop,omitempty"`
 	// Base is the daemon's working directory, where the loader's relative paths begin.
 	Base string `json:"base"`
 	// DryRun stops once the properties are finished.

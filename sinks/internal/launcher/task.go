@@ -49,6 +49,9 @@ func (t *Task) Document() *Document {
 	if m.Verdict() == event.Good && t.Loader.When != config.WhenReady {
 		e = m.Event(event.PartitionGood, m.CheckedAt)
 	}
+	if t.Loader.Every == config.EveryDay {
+		e.Data.Every = config.EveryDay
+	}
 	return &Document{API: 1, Loader: t.Loader.Name, Type: t.Loader.Type, Event: e, Files: t.Files(), Output: t.Output(), Properties: t.Properties}
 }
 

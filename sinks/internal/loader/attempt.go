@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
@@ -39,7 +40,17 @@ func (o *owner) start(ctx context.Context, l *schedule, m *wire.Manifest, r *wir
 	if r.Revision == m.Revision && r.Last() != nil {
 		number = r.Last().Number + 1
 	}
-	if number == 1 || r.Rerun {
+	// If it was purged under a shorter retention, it must be purged again when its time comes.
+	if purged := o.progress.Purged[l.Name]; purged.Has(m.Hour) {
+		for h := range l.SpanOf(m.Hour).All() {
+			purged = purged.Without(h)
+		}
+		o.progress.Purged[l.Name], o.stale[m.Hour] = purged, true
+		if err := o.saveProgress(); err != nil {
+			return err
+		}
+	}
+	if number == 1 || r.Rerun || !r.IsAbout(m) {
 		r.Failures = 0
 	}
 	r.State, r.Revision, r.Digest, r.RetryAt, r.Rerun = wire.LoadRunning, m.Revision, m.Digest(), time.Time{}, false
@@ -112,7 +123,7 @@ func (o *owner) finish(ctx context.Context, j *job) error {
 		}
 		failure = o.publish(ctx, j, c)
 	}
-	if errors.Is(failure, fence.ErrLost) {
+	if errors.Is(failure, fence.ErrLost) || errors.Is(failure, fence.ErrUnfinished) {
 		return failure
 	}
 	if failure != nil || j.result.Skipped != "" || l.Iceberg != nil {
@@ -170,5 +181,8 @@ func (j *job) event(kind event.Type) event.Event {
 	e.ID += fmt.Sprintf("/%s/%d", j.schedule.Name, a.Number)
 	e.Data.Loader, e.Data.Attempt, e.Data.Error, e.Data.JobID = j.schedule.Name, a.Number, a.Error, a.JobID
 	e.Data.Counts, e.Data.Warnings = a.Counts, a.Warnings
+	if j.schedule.Every == config.EveryDay {
+		e.Data.Every = config.EveryDay
+	}
 	return e
 }

@@ -81,12 +81,12 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		if err != nil {
 			return err
 		}
-		if trouble := cmp.Or(unscanned, unread, o.purgeTables(ctx)); trouble != nil {
+		if trouble := cmp.Or(unscanned, unread, o.purge(ctx)); trouble != nil {
 			task.Failed(ctx, trouble)
 		} else if task.Working(); task.Done(o.idle) {
 			return nil
 		}
-		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan), mendEvery)); err != nil {
+		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan), o.statusEvery())); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,7 @@ func (o *owner) makeWorkFolder(l *schedule) (string, error) {
 // cannot replace newer output.
 func (o *owner) publish(ctx context.Context, j *job, c output.Change) error {
 	// If the verdict changes after this look, its event follows, and the load is withdrawn.
-	s, err := o.judgement(c.Hour)
+	s, err := o.judgement(j.schedule.SpanOf(c.Hour))
 	switch {
 	case err != nil:
 		return err

@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -16,6 +17,7 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/storage/output"
+	"github.com/hourgate/hourgate/internal/wire"
 )
 
 // owner is one term of ownership. One goroutine drives it; jobs and readers of topics call post.
@@ -28,13 +30,17 @@ type owner struct {
 	entries    int64 // The number of the journal's last entry.
 	progress   *progress
 	schedules  []*schedule
+	removed    []*schedule        // The loaders that the configuration no longer has. They only purge.
 	stale      map[hour.Hour]bool // To be compared with their receipts.
-	purgedAt   time.Time          // When the tables were last brought in step with retention.
 	inbox      chan func() error
-	background sync.WaitGroup // The jobs and the readers of topics.
+	background sync.WaitGroup // The jobs, the purges and the readers of topics.
+
+	// status is the gate's as of statusAt. It tells what is purged.
+	status                wire.Status
+	statusAt, purgeSeenAt time.Time
 }
 
-// schedule is one loader's work. An hour is in at most one of its maps.
+// schedule is one loader's work. An hour is in at most one of its maps, and a day is there as its last hour.
 type schedule struct {
 	config.Loader
 	first  hour.Hour     // Earlier hours are not this loader's.
@@ -45,6 +51,13 @@ type schedule struct {
 	waiting      map[hour.Hour]time.Time // Each waits until its time, and then until fewer than Concurrency jobs run.
 	gaveUp       map[hour.Hour]bool      // Only for the metrics, as is loaded.
 	loaded       map[hour.Hour]bool
+	purging      purging
+}
+
+func (l *schedule) forget(h hour.Hour) {
+	delete(l.waiting, h)
+	delete(l.gaveUp, h)
+	delete(l.loaded, h)
 }
 
 func (l *schedule) room() int { return l.Concurrency - len(l.running) }
@@ -108,18 +121,15 @@ func (o *owner) step(ctx context.Context) (unread, err error) {
 			o.stale[h] = true
 		}
 	}
-	for _, h := range slices.Sorted(maps.Keys(o.stale)) {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+	stale := slices.Sorted(maps.Keys(o.stale))
+	clear(o.stale)
+	for i, h := range stale {
+		spans := []hour.Span{h.Alone()}
+		if i == len(stale)-1 || !h.Day().Has(stale[i+1]) {
+			spans = append(spans, h.Day())
 		}
-		s, receipts, err := o.read(h)
-		if err != nil {
-			unread = err
-			continue
-		}
-		delete(o.stale, h)
-		for i, receipt := range receipts {
-			if err := o.reconcile(ctx, o.schedules[i], s, receipt, receipts); errors.Is(err, errNotWithdrawn) {
+		for _, span := range spans {
+			if err := cmp.Or(ctx.Err(), o.compare(ctx, span)); errors.As(err, new(postponedError)) {
 				unread, o.stale[h] = err, true
 			} else if err != nil {
 				return nil, err

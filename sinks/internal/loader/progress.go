@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/journal"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -19,6 +20,8 @@ type progress struct {
 	Absent map[string]hour.Hour `json:"absent,omitempty"`
 	// Outputs has every output that each loader has been given, so that an hour can be withdrawn from an earlier one.
 	Outputs map[string][]string `json:"outputs,omitempty"`
+	// Daily has the loaders that load whole days, so that those which are removed can still be purged.
+	Daily map[string]bool `json:"daily,omitempty"`
 	// Tables has each loader's Iceberg table.
 	Tables map[string]*tableProgress `json:"tables,omitempty"`
 	// Commands is where to go on reading the commits topic. The first release did not store it.
@@ -93,15 +96,20 @@ func (o *owner) addLoaders(start hour.Hour) {
 			absent[name] = p.Scan
 		}
 	}
-	if p.Outputs == nil {
-		p.Outputs = map[string][]string{}
-	}
+	p.Outputs, p.Daily, p.Purged = orEmpty(p.Outputs), orEmpty(p.Daily), orEmpty(p.Purged)
 	for _, l := range o.schedules {
 		if _, known := p.First[l.Name]; known {
 			p.Scan = min(p.Scan, absent[l.Name])
 		} else {
 			p.First[l.Name] = start
 		}
+		if l.Since != nil {
+			if *l.Since < p.First[l.Name] {
+				p.Scan = min(p.Scan, *l.Since)
+			}
+			p.First[l.Name] = *l.Since
+		}
+		p.Daily[l.Name] = l.Every == config.EveryDay
 		delete(absent, l.Name)
 		if pattern := l.OutputPath(); pattern != "" {
 			l.output = o.outputAt(pattern)
@@ -110,13 +118,33 @@ func (o *owner) addLoaders(start hour.Hour) {
 			}
 		}
 		l.first = p.First[l.Name]
-		for _, pattern := range p.Outputs[l.Name] {
-			if pattern == l.OutputPath() || !slices.ContainsFunc(o.schedules, func(other *schedule) bool { return other.OutputPath() == pattern }) {
-				l.withdrawFrom = append(l.withdrawFrom, o.outputAt(pattern))
-			}
-		}
+		o.addWithdrawals(l)
 	}
 	p.Absent = absent
+	for _, name := range slices.Sorted(maps.Keys(absent)) {
+		l := &schedule{Loader: config.Loader{Name: name}}
+		if p.Daily[name] {
+			l.Every = config.EveryDay
+		}
+		o.addWithdrawals(l)
+		o.removed = append(o.removed, l)
+	}
+}
+
+// addWithdrawals gives a loader every output that it has had, except those that another has now.
+func (o *owner) addWithdrawals(l *schedule) {
+	for _, pattern := range o.progress.Outputs[l.Name] {
+		if pattern == l.OutputPath() || !slices.ContainsFunc(o.schedules, func(other *schedule) bool { return other.OutputPath() == pattern }) {
+			l.withdrawFrom = append(l.withdrawFrom, o.outputAt(pattern))
+		}
+	}
+}
+
+func orEmpty[V any](m map[string]V) map[string]V {
+	if m == nil {
+		return map[string]V{}
+	}
+	return m
 }
 
 // scan marks the hours that may have changed with no event seen.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/kafka"
 	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/wire"
@@ -72,24 +73,31 @@ func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {
 	if err != nil {
 		return err
 	}
+	var last []hour.Hour
 	for _, e := range entries {
-		s, receipts, err := o.read(e.Hour)
+		last = append(last, l.SpanOf(e.Hour).Last)
+	}
+	for _, h := range slices.Compact(last) {
+		s, err := o.judgement(l.SpanOf(h))
 		if errors.Is(err, store.ErrDamaged) { // It shows as the task's trouble, and is loaded once it is repaired.
-			o.stale[e.Hour] = true
+			o.stale[h] = true
 			continue
 		} else if err != nil {
 			return err
 		}
-		if s.latest == nil || s.forbids(l) {
+		if s.latest == nil || s.forbids(l) || l.Precedes(h) {
 			continue
 		}
-		r := receipts[at]
-		if j := l.running[e.Hour]; j != nil {
+		r, err := o.receipt(l, h)
+		if err != nil {
+			return err
+		}
+		if j := l.running[h]; j != nil {
 			r = j.receipt // It began before the command, so another follows it.
 		} else if r.State != wire.LoadRunning {
 			r.State = wire.LoadQueued
 		}
-		r.Rerun, o.stale[e.Hour] = true, true
+		r.Rerun, o.stale[h] = true, true
 		if err := o.record(ctx, r); err != nil {
 			return err
 		}

@@ -2,8 +2,7 @@ package loader
 
 import (
 	"context"
-	"fmt"
-	"time"
+	"sync/atomic"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -19,8 +18,7 @@ import (
 type tableProgress struct {
 	Name string `json:"name"`
 	// From is where the loader stood when it was given the table.
-	From   hour.Hour  `json:"from"`
-	Purged *hour.Hour `json:"purged,omitempty"`
+	From hour.Hour `json:"from"`
 }
 
 // icebergTable is the output.Output of a loader that has the key iceberg.
@@ -28,7 +26,7 @@ type icebergTable struct {
 	request  iceberg.Request
 	catalog  catalog.Catalog
 	progress *tableProgress
-	first    *hour.Hour // Nil until it is known.
+	first    atomic.Pointer[hour.Hour] // Nil until it is known. A purge runs beside the other changes.
 }
 
 // TableRequest returns what every request about a loader's Iceberg table has. The root is its URL.
@@ -47,17 +45,18 @@ func columnsOf(fields []table.Field) (columns []iceberg.Column) {
 // elsewhere fills its table from the next.
 func (o *owner) addTables(start hour.Hour) {
 	p := o.progress
-	if p.Tables == nil {
-		p.Tables = map[string]*tableProgress{}
-	}
+	p.Tables = orEmpty(p.Tables)
 	for _, l := range o.schedules {
 		if l.Iceberg == nil {
 			continue
 		}
 		if known := p.Tables[l.Name]; known == nil || known.Name != l.Iceberg.Table {
 			p.Tables[l.Name] = &tableProgress{Name: l.Iceberg.Table, From: start}
+			delete(p.Purged, l.Name)
 			if _, hasLoaded := p.First[l.Name]; hasLoaded {
 				p.Tables[l.Name].From++
+			} else if l.Since != nil {
+				p.Tables[l.Name].From = *l.Since
 			}
 		}
 		t := &icebergTable{request: TableRequest(&l.Loader, o.env.Store.URL("."), o.env.Config.Storage), catalog: o.catalog, progress: p.Tables[l.Name]}
@@ -86,8 +85,18 @@ func (t *icebergTable) Withdraw(ctx context.Context, c output.Change) error {
 	return err
 }
 
-func (t *icebergTable) Purge(ctx context.Context, c output.Change) error {
-	_, err := t.send(ctx, iceberg.Purge, c, "")
+func (t *icebergTable) Purge(ctx context.Context, span hour.Span, ready []hour.Hour) (err error) {
+	if len(ready) == 0 {
+		return nil
+	}
+	request := t.request
+	request.Action, request.Since, request.Hour = iceberg.Purge, span.First, ready[len(ready)-1]
+	if request.Revision, err = t.catalog.LatestRevision(request.Hour); err != nil {
+		return err
+	}
+	if request.First, err = t.firstHour(); err == nil {
+		_, err = request.Send(ctx)
+	}
 	return err
 }
 
@@ -105,8 +114,8 @@ func (t *icebergTable) send(ctx context.Context, action iceberg.Action, c output
 
 // firstHour passes over the hours before the source's first, which hold only records with wrong dates.
 func (t *icebergTable) firstHour() (hour.Hour, error) {
-	if t.first != nil {
-		return *t.first, nil
+	if first := t.first.Load(); first != nil {
+		return *first, nil
 	}
 	days, err := t.catalog.Days()
 	for i := 0; i < len(days) && err == nil; i++ {
@@ -116,7 +125,7 @@ func (t *icebergTable) firstHour() (hour.Hour, error) {
 		}
 		for _, e := range entries {
 			if m, _ := t.catalog.Manifest(e.Hour, 1); e.Hour >= t.progress.From && (m == nil || m.Cause.Kind != wire.LateRecords) {
-				t.first = &e.Hour
+				t.first.Store(&e.Hour)
 				return e.Hour, nil
 			}
 		}
@@ -143,30 +152,4 @@ func (t *icebergTable) afterLastReady(h hour.Hour) (hour.Hour, error) {
 		since = next + 1
 	}
 	return since, err
-}
-
-// purgeTables deletes from the tables what retention has purged. The gate does that for folders, and sends no event.
-func (o *owner) purgeTables(ctx context.Context) error {
-	if len(o.progress.Tables) == 0 || time.Since(o.purgedAt) < o.env.Source.Readiness.IdleAfter {
-		return nil
-	}
-	status, _, err := load[wire.Status](o.env, o.env.Names.Status())
-	for _, l := range o.schedules {
-		t, is := l.output.(*icebergTable)
-		if !is || status == nil || status.Purged == nil || t.progress.Purged != nil && *t.progress.Purged >= *status.Purged {
-			continue
-		}
-		c := output.Change{Hour: *status.Purged}
-		if c.Revision, err = o.catalog.LatestRevision(c.Hour); err == nil {
-			err = t.Purge(ctx, c)
-		}
-		if err != nil {
-			return fmt.Errorf("loader %s cannot purge the hours up to %s: %w", l.Name, c.Hour, err)
-		}
-		t.progress.Purged = status.Purged // The next scan stores it. Until then a new owner purges again, which is harmless.
-	}
-	if err == nil {
-		o.purgedAt = time.Now()
-	}
-	return err
 }

@@ -18,7 +18,7 @@ import (
 
 var gateEvents = []event.Type{event.PartitionReady, event.PartitionGood, event.PartitionBad}
 
-// watch reads the gate's events and the operators' reruns. Each topic has a task of its own, so that trouble in
+// watch reads the gate's events and the operators' commands. Each topic has a task of its own, so that trouble in
 // reading kills no job.
 func (o *owner) watch(ctx context.Context) {
 	p, names := o.progress, o.env.Names
@@ -33,9 +33,12 @@ func (o *owner) watch(ctx context.Context) {
 		}
 	})
 	o.follow(ctx, "commands", names.CommitsTopic(), *p.Commands, kafka.Newest, func(value []byte, after wire.Position) {
-		if c := rerunIn(value); c != nil || value == nil {
+		if c := commandIn(value); c != nil || value == nil {
 			o.post(ctx, func() error {
 				if p.Commands = &after; c == nil {
+					return nil
+				} else if c.Rerun == nil {
+					o.purgeSeenAt = time.Now()
 					return nil
 				}
 				p.Pending = append(p.Pending, *c)
@@ -75,10 +78,11 @@ func (o *owner) follow(ctx context.Context, name, topic string, from, ifTruncate
 	})
 }
 
-// rerunIn does not decode commits and reports, which are nearly all of the topic and may be large.
-func rerunIn(value []byte) *wire.Command {
+// commandIn returns a rerun or a purge. It does not decode commits and reports, which are nearly all of the topic
+// and may be large.
+func commandIn(value []byte) *wire.Command {
 	var m wire.Message
-	if !bytes.Contains(value, []byte(`"rerun"`)) || json.Unmarshal(value, &m) != nil || m.Command == nil || m.Command.Rerun == nil {
+	if !bytes.Contains(value, []byte(`"command"`)) || json.Unmarshal(value, &m) != nil || m.Command == nil || m.Command.Rerun == nil && m.Command.Kind != wire.Purge {
 		return nil
 	}
 	return m.Command
