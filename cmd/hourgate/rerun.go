@@ -41,7 +41,7 @@ func rerunCommand(g *globals) *cobra.Command {
 			return err
 		case len(due) == 0 && len(left) == 0:
 			return t.noneReady(span)
-		case len(due) == 0:
+		case len(due) == 0 && (l.Iceberg == nil || *dryRun):
 			fmt.Fprintf(os.Stderr, "Nothing to load: %s. See: hourgate status %s %s\n", why, t.source.Name, l.SpanOf(left[0]))
 			return errNo
 		case *dryRun:
@@ -54,6 +54,9 @@ func rerunCommand(g *globals) *cobra.Command {
 			return printJSON(map[string]any{"loader": l.Name, "source": t.source.Name, "queued": due, "left_out": left})
 		}
 		show.Line(os.Stdout, "Queued %s of %s for %s. Follow them with: hourgate status %[2]s", words.Count(int64(len(due)), l.Every), t.source.Name, l.Name)
+		if len(left) > 0 && l.Iceberg != nil {
+			show.Line(os.Stdout, "Bad hours are taken out of the table again.")
+		}
 		if len(left) > 0 {
 			show.Line(os.Stdout, "Left out %s; the first because %s.", words.Count(int64(len(left)), l.Every), why)
 		}

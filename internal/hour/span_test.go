@@ -46,6 +46,13 @@ func TestSpansBehaveLikeASet(t *testing.T) {
 				t.Fatalf("%v is wrong about %s", set, h)
 			}
 		}
+		want := Hour(0)
+		for model[want] {
+			want++
+		}
+		if s, _ := (Spans{{0, 99}}).FirstOutside(set); s.First != want || set.Has(s.Last) || s.Last < 99 && !set.Has(s.Last+1) {
+			t.Fatalf("the first span outside %v is %v", set, s)
+		}
 		for i := 1; i < len(set); i++ {
 			if set[i].First <= set[i-1].Last+1 {
 				t.Fatalf("%v is not sorted, or two spans touch", set)

@@ -72,7 +72,7 @@ var verbs = map[string]func(*story, line){
 	"set": (*story).set, "start": (*story).start, "run": (*story).run, "crash": (*story).crash, "gate": (*story).gate,
 	"host": (*story).host, "send": (*story).send, "partition": (*story).partition, "vanish": (*story).vanish,
 	"history": (*story).history, "importer": (*story).importer, "answer": (*story).answer,
-	"accept": (*story).command, "reject": (*story).command, "recheck": (*story).command, "retire": (*story).command,
+	"purge": (*story).command, "accept": (*story).command, "reject": (*story).command, "recheck": (*story).command, "retire": (*story).command,
 	"close":  (*story).command,
 	"status": (*story).status, "show": (*story).show, "files": (*story).files,
 }

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -84,6 +85,22 @@ func readSecret(key, file string) (string, error) {
 	return secret, err
 }
 
+// withoutSecrets is for an error's text, since a catalog may quote the request that it refuses.
+func withoutSecrets(text string, c config.Iceberg) string {
+	file := c.TokenFile
+	if c.OAuth != nil {
+		file = c.OAuth.ClientSecretFile
+	}
+	if secret, err := readSecret("", file); err == nil {
+		secret = strings.TrimPrefix(secret, "Bearer ")
+		text = strings.NewReplacer(secret, "[secret]", url.QueryEscape(secret), "[secret]").Replace(text)
+	}
+	return bearer.ReplaceAllString(text, "$1 [secret]")
+}
+
+// bearer matches a header that holds a token from the token endpoint, or encoded client credentials.
+var bearer = regexp.MustCompile(`(Bearer|Basic) [\w.~+/=-]{16,}`)
+
 // explain puts the likely cause before an error of the catalog's.
 func explain(err error) error {
 	var cause string
@@ -96,6 +113,8 @@ func explain(err error) error {
 		cause = "the catalog refused the login; check iceberg.token_file, oauth or sigv4"
 	case errors.Is(err, rest.ErrForbidden):
 		cause = "the catalog denies this login the right to create, read or change the table"
+	case strings.Contains(err.Error(), "failed to decode error response"): // The library has no value for it.
+		cause = "the answer is not that of an Iceberg REST catalog; check iceberg.catalog"
 	case untrusted:
 		cause = "the catalog's certificate is not trusted; put its authority in iceberg.ca_file"
 	case unsent:

@@ -49,7 +49,7 @@ func (s *session) change(ctx context.Context) (warning string, err error) {
 		}
 	}
 	if err := s.tidy(ctx, m, s.Retry || attempts > 1 || s.Action == protocol.Purge); err != nil {
-		return fmt.Sprintf("old snapshots or files of table %s could not be deleted, which a later commit tries again: %.500s", s.Iceberg.Table, explain(err)), nil
+		return fmt.Sprintf("old snapshots or files of table %s could not be deleted, which a later commit tries again: %.500s", s.Iceberg.Table, withoutSecrets(explain(err).Error(), s.Iceberg)), nil
 	}
 	return "", nil
 }

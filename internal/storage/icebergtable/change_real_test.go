@@ -3,6 +3,7 @@
 package icebergtable
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +18,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	protocol "github.com/hourgate/hourgate/internal/storage/iceberg"
+	"github.com/hourgate/hourgate/internal/storage/store"
 	"github.com/hourgate/hourgate/internal/test/s3test"
 )
 
@@ -159,13 +161,40 @@ func TestRealAPurgeDeletesEveryRevisionAtOnce(t *testing.T) {
 	w.do(protocol.Publish, "upload", h0, 9)
 	w.expect("text/0:4 text/2:4 text/3:4 upload/0:9", h0.String())
 	paused := w.request(protocol.Publish, "text", h0+1, 4)
-	w.do(protocol.Purge, "text", h0+2)
+	// An expiry by another program can leave its compacted files behind.
+	orphan := w.Iceberg.Folder() + "/data/source=text/hour_start=2026-03-01T02%3A00%3A00%2B00%3A00"
+	w.must(errors.Join(w.store.MkdirAll(orphan), store.WriteFile(w.store, orphan+"/0.parquet", nil)))
+	purge := w.request(protocol.Purge, "text", h0+2)
+	purge.Since = h0
+	_, err := answer(t.Context(), purge)
+	w.must(err)
 	if _, err := answer(t.Context(), paused); err == nil {
 		t.Error("a purged hour was published")
 	}
 	w.expect("text/3:4 upload/0:9", (h0 + 3).String())
 	if left := w.stored(w.Iceberg.Folder() + "/data"); len(left) != 2 {
 		t.Errorf("these files are left: %q", left)
+	}
+}
+
+func TestRealAPurgeOfOneHourSparesItsNeighbours(t *testing.T) {
+	w := newWorld(t, localRoot(t))
+	for h := range hour.Hour(3) {
+		w.do(protocol.Publish, "text", h0+h, 4)
+	}
+	w.do(protocol.Purge, "text", h0+1)
+	w.do(protocol.Publish, "text", h0, 5)
+	w.expect("text/0:5 text/2:4", (h0 + 2).String())
+}
+
+func TestRealARenamedTableKeepsItsFiles(t *testing.T) {
+	w := newWorld(t, localRoot(t))
+	w.do(protocol.Publish, "text", h0, 4)
+	_, err := w.catalog.RenameTable(t.Context(), w.name, []string{w.name[0], w.name[1] + "_backup"})
+	w.must(err)
+	w.do(protocol.Purge, "text", h0)
+	if left := w.stored(w.Iceberg.Folder() + "/data"); len(left) != 1 {
+		t.Errorf("the renamed table has the files %q", left)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/apache/iceberg-go"
@@ -12,15 +13,21 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/storage/backend"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // load returns the table, and makes it first if it is absent.
 func (s *session) load(ctx context.Context) (*table.Table, error) {
 	t, err := s.catalog.LoadTable(ctx, s.name)
 	if isAbsent(err) {
-		notMade := s.create(ctx) // Another writer may have been first, and catalogs differ in how they say so.
+		location, notFound := s.unusedLocation()
+		if notFound != nil {
+			return nil, notFound
+		}
+		notMade := s.create(ctx, location) // Another writer may have been first, and catalogs differ in how they say so.
 		if t, err = s.catalog.LoadTable(ctx, s.name); isAbsent(err) && notMade != nil {
-			return nil, fmt.Errorf("create the table at %s: %w", s.url(s.Iceberg.Folder()), notMade)
+			return nil, fmt.Errorf("create the table at %s: %w", location, notMade)
 		}
 	}
 	if err != nil {
@@ -33,7 +40,28 @@ func isAbsent(err error) bool {
 	return errors.Is(err, catalog.ErrNoSuchTable) || errors.Is(err, catalog.ErrNoSuchNamespace)
 }
 
-func (s *session) create(ctx context.Context) error {
+// maxLocations is how often a table of one name may have been dropped or renamed with its files left.
+const maxLocations = 100
+
+// unusedLocation passes over the folders of earlier tables of the same name. One may only have been renamed, and
+// would lose its files to this table's clean-up.
+func (s *session) unusedLocation() (string, error) {
+	root, err := backend.OpenToRead(s.Root, backend.WithLogin(s.Kerberos, s.S3))
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	folder := s.Iceberg.Folder()
+	for n := 2; n <= maxLocations; n++ {
+		if files, err := store.ListOrNone(root, path.Join(folder, "metadata")); len(files) == 0 {
+			return s.url(folder), err
+		}
+		folder = fmt.Sprintf("%s-%d", s.Iceberg.Folder(), n)
+	}
+	return "", fmt.Errorf("%s and the folders numbered after it hold other tables: delete those that were dropped", s.url(s.Iceberg.Folder()))
+}
+
+func (s *session) create(ctx context.Context, location string) error {
 	var noNamespace error
 	for levels := 1; levels < len(s.name); levels++ {
 		if err := s.catalog.CreateNamespace(ctx, s.name[:levels], nil); !errors.Is(err, catalog.ErrNamespaceAlreadyExists) {
@@ -50,7 +78,7 @@ func (s *session) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.catalog.CreateTable(ctx, s.name, schema, catalog.WithLocation(s.url(s.Iceberg.Folder())), catalog.WithPartitionSpec(&spec),
+	_, err = s.catalog.CreateTable(ctx, s.name, schema, catalog.WithLocation(location), catalog.WithPartitionSpec(&spec),
 		catalog.WithProperties(iceberg.Properties{"format-version": "2", "write.metadata.delete-after-commit.enabled": "true"}))
 	if err != nil {
 		return errors.Join(err, noNamespace)
@@ -59,8 +87,11 @@ func (s *session) create(ctx context.Context) error {
 }
 
 func (s *session) requireUsable(m table.Metadata) error {
-	if _, inRoot := s.nameOf(m.Location()); !inRoot {
+	name, inRoot := s.nameOf(m.Location())
+	if top, _, _ := strings.Cut(name, "/"); !inRoot {
 		return fmt.Errorf("it is at %s, and hourgate writes only under storage.root, %s: name a new table, or one that is there", m.Location(), s.Root)
+	} else if slices.Contains([]string{"_hourgate", "quarantine", "stats", "raw"}, top) {
+		return fmt.Errorf("it is at %s, where hourgate keeps and deletes other files: name a new table", m.Location())
 	} else if m.Version() != 2 {
 		return fmt.Errorf("it has version %d of Iceberg's format, and hourgate writes only version 2", m.Version())
 	} else if !isByHour(m, m.DefaultPartitionSpec()) {
@@ -69,7 +100,7 @@ func (s *session) requireUsable(m table.Metadata) error {
 	return nil
 }
 
-var errPartitions = fmt.Errorf("it must be partitioned by %s and %s alone, with no transform, or an hour could not be replaced: restore that, and rewrite the files that were partitioned otherwise",
+var errPartitions = fmt.Errorf("it must be partitioned by %s and %s alone, in that order and with no transform, or an hour could not be replaced: restore that, and rewrite the files that were partitioned otherwise",
 	config.SourceColumn, config.HourColumn)
 
 // isByHour reports whether a partition spec is the one that hourgate makes.

@@ -27,7 +27,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 	reply, err := answer(ctx, request)
 	if err != nil {
-		reply.Error = fmt.Sprintf("%.1000s", strings.Join(strings.Fields(explain(err).Error()), " "))
+		reply.Error = fmt.Sprintf("%.1000s", strings.Join(strings.Fields(withoutSecrets(explain(err).Error(), request.Iceberg)), " "))
 	}
 	return json.NewEncoder(out).Encode(reply)
 }

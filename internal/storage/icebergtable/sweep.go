@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"net/url"
 	"path"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/store"
 )
@@ -32,8 +34,8 @@ func gather[V, T any](entries map[string]V, read func(string, V) ([]T, error), k
 	})
 }
 
-func (s *session) key(url string) string {
-	name, _ := s.nameOf(url)
+func (s *session) key(location string) string {
+	name, _ := s.nameOf(location)
 	return name
 }
 
@@ -44,7 +46,7 @@ func (s *session) inUse(m table.Metadata) (lists map[string]string, used manifes
 		lists[s.key(snapshot.ManifestList)] = snapshot.ManifestList
 	}
 	return lists, used, gather(lists,
-		func(_, url string) ([]iceberg.ManifestFile, error) { return read(s, url, iceberg.ReadManifestList) },
+		func(_, list string) ([]iceberg.ManifestFile, error) { return read(s, list, iceberg.ReadManifestList) },
 		func(_ string, manifest iceberg.ManifestFile) { used[s.key(manifest.FilePath())] = manifest })
 }
 
@@ -82,8 +84,8 @@ func (s *session) unused(m table.Metadata, usedLists map[string]string, used man
 		}
 	}
 	return lists, found, gather(lists,
-		func(_, url string) ([]iceberg.ManifestFile, error) {
-			return unlessLost(read(s, url, iceberg.ReadManifestList))
+		func(_, list string) ([]iceberg.ManifestFile, error) {
+			return unlessLost(read(s, list, iceberg.ReadManifestList))
 		},
 		func(_ string, manifest iceberg.ManifestFile) {
 			if name := s.key(manifest.FilePath()); used[name] == nil {
@@ -172,16 +174,30 @@ func (s *session) deletePurged(m table.Metadata) error {
 	if err != nil {
 		return err
 	}
-	folders, err := store.ListOrNone(s.store, s.dataFolder(m, s.Source))
-	if err != nil {
-		return err
+	// Files that no snapshot lists any more are found by their folders: hourgate's, and those that Iceberg's own writers name.
+	theirs := config.SourceColumn + "=" + s.Source
+	dirs := []string{s.dataFolder(m, s.Source), s.dataFolder(m, theirs)}
+	if elsewhere, inRoot := s.nameOf(m.Properties()["write.data.path"]); inRoot {
+		dirs = append(dirs, path.Join(elsewhere, theirs))
 	}
-	for _, folder := range folders {
-		if h, err := hour.Parse(folder.Name()); err == nil && purged.Has(h) {
-			files[path.Join(s.dataFolder(m, s.Source), folder.Name())] = true
+	for _, dir := range dirs {
+		folders, err := store.ListOrNone(s.store, dir)
+		if err != nil {
+			return err
+		}
+		for _, folder := range folders {
+			start, _ := url.PathUnescape(strings.TrimPrefix(folder.Name(), config.HourColumn+"="))
+			if h, err := hour.Parse(start); err == nil && purged.Has(h) {
+				files[path.Join(dir, folder.Name())] = true
+			}
 		}
 	}
-	return remove(s, m, files)
+	return store.InParallel(files, func(name string, _ bool) error {
+		if !fs.ValidPath(name) { // It is a URL outside the storage root.
+			return nil
+		}
+		return s.store.RemoveAll(name)
+	})
 }
 
 // takeBack deletes the files that a dropped change has placed, unless some snapshot has them. A successor's

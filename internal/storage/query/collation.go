@@ -1,14 +1,33 @@
 package query
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/hourgate/hourgate/internal/hour"
 )
 
-// timeCollation is that of hour_start, which is text. Compared letter by letter, it would match no hour that is
-// written as hourgate writes it elsewhere, and no rows reads as no loss.
-const timeCollation = "as_time"
+// hour_start is text. Compared letter by letter, it would match no hour that is written as hourgate writes it
+// elsewhere, and no rows reads as no loss. SQLite drops the collation of a hidden column, so the query's own
+// literals are given one.
+const (
+	timeCollation = "as_time"
+	asTime        = " COLLATE " + timeCollation
+)
+
+// inHourList matches a query up to an item of hour_start IN (…), which always compares by the column's collation.
+var inHourList = regexp.MustCompile(`(?i)hour_start\W? *(NOT +)?IN *\([^()]*$`)
+
+// comparableTime returns a token so that, if it is a time in quotes, it compares rightly with hour_start.
+func comparableTime(token, before string) string {
+	text, quoted := strings.CutPrefix(token, "'")
+	if text = strings.TrimSuffix(text, "'"); !quoted || asDateTime(text) == text {
+		return token
+	} else if inHourList.MatchString(before[max(0, strings.LastIndex(before, "(")-64):]) {
+		return "'" + asDateTime(text) + "'"
+	}
+	return token + asTime
+}
 
 func compareTimes(a, b string) int { return strings.Compare(asDateTime(a), asDateTime(b)) }
 

@@ -22,7 +22,7 @@ const (
 )
 
 // hour_start is hidden so that SELECT * gives what it does in Hive.
-const placeColumns = "webrequest_source TEXT, year INTEGER, month INTEGER, day INTEGER, hour INTEGER, hour_start TEXT HIDDEN COLLATE " + timeCollation
+const placeColumns = "webrequest_source TEXT, year INTEGER, month INTEGER, day INTEGER, hour INTEGER, hour_start TEXT HIDDEN"
 
 // place is one hour of one source.
 type place struct {
@@ -69,7 +69,7 @@ func (c condition) admits(p place) bool {
 		if !isText || c.column == sourceColumn && c.op != vtab.OpEQ {
 			return true
 		}
-		if c.column == startColumn && asDateTime(text) != text { // The query may have asked for another collation.
+		if c.column == startColumn && asDateTime(text) != text { // The driver does not give the collation.
 			return c.compares(compareTimes(have, text)) || c.compares(strings.Compare(have, text))
 		}
 		if strings.EqualFold(have, strings.TrimRight(text, " ")) { // The driver does not give the collation, so allow for NOCASE and RTRIM.

@@ -107,7 +107,7 @@ func collect(ctx context.Context, conn *sql.Conn, text string) (result Result, e
 		return result, err
 	}
 	for i, name := range result.Columns {
-		result.Columns[i] = strings.ReplaceAll(name, realDivision, "/")
+		result.Columns[i] = strings.NewReplacer(realDivision, "/", asTime, "").Replace(name)
 	}
 	var size config.Bytes
 	for rows.Next() {

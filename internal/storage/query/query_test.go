@@ -83,13 +83,17 @@ func (s *storage) query(sql string) (string, error) {
 func TestAnswers(t *testing.T) {
 	s := newStorage(t)
 	for sql, want := range map[string]string{
-		"SELECT count_actual, verdict, hour_start FROM HOURLY WHERE THIS":                    "[[1003 good 2026-03-01 03:00:00]]",
-		"SELECT hostname, server_pid FROM HOSTS WHERE THIS":                                  "[[cp1 007] [cp2 <nil>]]",
-		"SELECT hostname FROM HOSTS WHERE THIS AND count_missing / count_actual > 0.02":      "[[cp1]]",
-		"SELECT webrequest_source, count(*) FROM HOURLY GROUP BY 1":                          "[[text 49] [upload 48]]",
-		"SELECT count_actual, verdict FROM HOURLY WHERE month = 2 AND day = 22":              "[[7 <nil>]]",
-		"SELECT count(*) FROM HOSTS WHERE month = 2 AND day = 22":                            "[[0]]",
-		"\ufeff-- it's ${mine};\r\n/* ; */ select '${path}', 'a''/b', x'01', 1e999; -- done": "[[/o'brien/a;b a'/b x'01' +Inf]]",
+		"SELECT count(*) FROM HOURLY WHERE hour_start BETWEEN '2026-03-01T00' AND '2026-03-01T23'":             "[[48]]",
+		"SELECT count(*) FROM (SELECT hour_start AS h FROM HOURLY LIMIT 999) WHERE '2026-03-01T03:00:00Z' = h": "[[2]]",
+		"SELECT count(*) FROM HOURLY WHERE hour_start IN ('2026-03-01T03', '2026-03-01 04:00')":                "[[4]]",
+		"SELECT count(*) FROM HOURLY WHERE strftime('%Y-%m-%dT%H', hour_start) = '2026-03-01T03'":              "[[2]]",
+		"SELECT count_actual, verdict, hour_start FROM HOURLY WHERE THIS":                                      "[[1003 good 2026-03-01 03:00:00]]",
+		"SELECT hostname, server_pid FROM HOSTS WHERE THIS":                                                    "[[cp1 007] [cp2 <nil>]]",
+		"SELECT hostname FROM HOSTS WHERE THIS AND count_missing / count_actual > 0.02":                        "[[cp1]]",
+		"SELECT webrequest_source, count(*) FROM HOURLY GROUP BY 1":                                            "[[text 49] [upload 48]]",
+		"SELECT count_actual, verdict FROM HOURLY WHERE month = 2 AND day = 22":                                "[[7 <nil>]]",
+		"SELECT count(*) FROM HOSTS WHERE month = 2 AND day = 22":                                              "[[0]]",
+		"\ufeff-- it's ${mine};\r\n/* ; */ select '${path}', 'a''/b', x'01', 1e999; -- done":                   "[[/o'brien/a;b a'/b x'01' +Inf]]",
 	} {
 		if got, err := s.query(sql); got != want || err != nil {
 			t.Errorf("%s\n got  %s, %v\n want %s", sql, got, err, want)
@@ -105,6 +109,7 @@ func TestSkippingHoursChangesNoAnswer(t *testing.T) {
 		"hour IN (1, 23)", "hour BETWEEN 2 AND 3 AND month != 2", "hour = 3 OR day = 28", "(month, day, hour) >= (2, 28, 20)",
 		"hour = 3 AND day = 1 OR hour_start = '2026-03-01 03:00:00' OR hour = 4 AND month = 2",
 		"webrequest_source = 'TEXT' COLLATE NOCASE", "webrequest_source < 'U' COLLATE NOCASE", "hour_start < 5",
+		"hour_start <= '2026-03-01T02:30'", "hour_start < '2026-03-01T02' COLLATE BINARY",
 		"hour_start > '2026-02-28 22:00:00' AND hour_start < '2026-03-01 02'",
 	} {
 		got, err := s.query("SELECT count(*), sum(hour) FROM HOSTS WHERE " + where)

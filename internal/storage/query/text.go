@@ -55,7 +55,7 @@ func statement(text string, variables layout.Variables) (string, error) {
 		case t == "/":
 			sql.WriteString(realDivision)
 		default:
-			sql.WriteString(t)
+			sql.WriteString(comparableTime(t, sql.String()))
 		}
 	}
 	if sql.Len() == 0 {

@@ -179,3 +179,45 @@ func TestRealIcebergCatalogIsDown(t *testing.T) {
 	daemon.awaitReadyz()
 	equal(t, "rows of the rejected hour", l.scan("true").Rows[h0], 0)
 }
+
+func TestRealIcebergTableFollowsEditsOfItsLoader(t *testing.T) {
+	l := newLake(newLocalRig(t, 1))
+	l.loaders(l.refine(nil))
+	values := make(fleet, 2).records(at(h0, 0), at(h0, 302))
+	l.send(values[:2184]...)
+	daemon := l.start()
+	for h := range hour.Hour(3) {
+		l.load("refine", h0+h, wire.LoadSucceeded, 1)
+	}
+	daemon.stop()
+
+	l.loaders(object{"name": "refine", "type": "refine"})
+	daemon = l.start()
+	l.send(values[2184:2904]...)
+	l.load("refine", h0+3, wire.LoadSucceeded, 1)
+	l.rule("reject", h0+2)
+	l.load("refine", h0+2, wire.LoadWithdrawn, 1)
+	daemon.stop()
+
+	l.loaders(l.refine(nil))
+	daemon = l.start()
+	for _, h := range []hour.Hour{h0, h0 + 1, h0 + 3} {
+		l.says(0, "is loaded", "wait", "text", h.String(), "--for", "refine", "--timeout", "1m")
+	}
+	l.load("refine", h0+3, wire.LoadSucceeded, 2)
+	l.holds(map[hour.Hour]int{h0: 720, h0 + 1: 720, h0 + 3: 720}, (h0 + 1).String())
+	daemon.stop()
+
+	l.loaders(l.refine(object{"name": "renamed"}))
+	l.start()
+	l.send(values[2904:]...)
+	l.load("renamed", h0+4, wire.LoadSucceeded, 1)
+	l.rule("reject", h0+1)
+	testenv.Eventually(t, "the hour is withdrawn", func() bool {
+		receipt, _ := l.catalog.Receipt("renamed", h0+1)
+		return receipt != nil && receipt.State == wire.LoadWithdrawn
+	})
+	l.says(0, "Purged", "purge", "text", (h0 + 3).String(), "--reason", "test", "--yes")
+	l.holds(map[hour.Hour]int{h0: 720, h0 + 4: 720}, h0.String())
+	equal(t, "files of the purged hour", len(l.segments("iceberg/logs/"+l.name+"/data/text/"+(h0+3).String())), 0)
+}

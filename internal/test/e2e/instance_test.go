@@ -95,7 +95,7 @@ func (i *instance) get(path string) (int, string) {
 // metric returns the first sample of a metric, or -1.
 func (i *instance) metric(name string) float64 {
 	_, page := i.get("/metrics")
-	match := regexp.MustCompile(`(?m)^` + name + `\{[^}]*\} (\S+)$`).FindStringSubmatch(page)
+	match := regexp.MustCompile(`(?m)^` + name + `(?:\{[^}]*\})? (\S+)$`).FindStringSubmatch(page)
 	if match == nil {
 		return -1
 	}

@@ -130,4 +130,11 @@ spark.hadoop.javax.jdo.option.ConnectionURL jdbc:derby:`+dir+`/metastore;create=
 	for i, query := range queries {
 		equal(t, query, got[i], answers[i])
 	}
+
+	r.says(0, "Purged", "purge", "text", h0.String(), "--reason", "test", "--yes")
+	client = exec.CommandContext(t.Context(), filepath.Join(bin, "spark-sql"), "-S", "-e", "SHOW PARTITIONS wmf.webrequest; SHOW PARTITIONS wmf.webrequest_raw; SHOW PARTITIONS wmf.requests")
+	client.Dir, client.Env = dir, append(os.Environ(), env...)
+	out, err = client.Output()
+	must(t, err)
+	equal(t, "partitions besides the one that the test added, in "+string(out), len(strings.Fields(string(out))), 1)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"sync/atomic"
 	"testing"
 
 	"github.com/hourgate/hourgate/event"
+	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/storage/store"
@@ -69,6 +71,11 @@ func TestDeathAtEveryStep(t *testing.T) {
 				t.Errorf("half-written output: %q", files)
 			}
 
+			must(fence.Claim(w.Store, w.Names.Fences(role.Sinks)))
+			if files := w.list(w.Names.InTable(layout.RefinedTable, noon)); len(files) != 2 {
+				t.Errorf("the next owner finds neither the old output nor the new: %q", files)
+			}
+
 			check(w.replay(w.instance(launch)))
 			w.wantOutput(noon, "_SUCCESS", "r2")
 			var want []string
@@ -105,4 +112,31 @@ func TestAPausedOwnerCannotReplaceNewerOutput(t *testing.T) {
 	w.wantOutput(noon, "_SUCCESS", "r2")
 	w.await(noon, 2, wire.LoadSucceeded)
 	w.wantEvents("T12/2/load-succeeded/refine/1")
+}
+
+// refusing fails the first rename to a folder.
+type refusing struct {
+	store.Store
+	folder  string
+	refused atomic.Bool
+}
+
+func (r *refusing) Rename(from, to string) error {
+	if to == r.folder && !r.refused.Swap(true) {
+		return fs.ErrPermission
+	}
+	return store.Move(r.Store, from, to)
+}
+
+func TestAReloadThatCannotBePublishedLeavesTheOldOutput(t *testing.T) {
+	w := newWorld(t)
+	w.Config.Loaders[0].Retries = 0
+	w.write(noon, 1, 1, event.Good)
+	check(w.replay(w.instance(w.succeed)))
+	w.write(noon, 2, 2, event.Good)
+	l := w.instance(w.succeed)
+	l.env.Store = &refusing{Store: w.Store, folder: w.Names.InTable(layout.RefinedTable, noon)}
+	check(w.replay(l))
+	w.await(noon, 2, wire.LoadFailed)
+	w.wantOutput(noon, "_SUCCESS", "r1")
 }

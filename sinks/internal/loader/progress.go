@@ -1,6 +1,7 @@
 package loader
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -24,6 +25,8 @@ type progress struct {
 	Daily map[string]bool `json:"daily,omitempty"`
 	// Tables has each loader's Iceberg table.
 	Tables map[string]*tableProgress `json:"tables,omitempty"`
+	// Left has, by name, the tables that loaders have had and that none has now.
+	Left map[string]leftTable `json:"left_tables,omitempty"`
 	// Commands is where to go on reading the commits topic. The first release did not store it.
 	Commands *wire.Position `json:"commands,omitempty"`
 	// Pending are the reruns before Commands whose hours are not queued yet, since the configuration lacks their loader.
@@ -57,7 +60,9 @@ func (o *owner) resume(ctx context.Context) error {
 	} else if len(latest) > 0 && len(o.progress.First) > 0 {
 		start = latest[0].Hour
 	}
-	o.addTables(start)
+	if err := cmp.Or(o.adoptRenamed(), o.addTables(start)); err != nil {
+		return err
+	}
 	o.addLoaders(start)
 	return o.takeReruns(ctx)
 }

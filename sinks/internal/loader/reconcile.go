@@ -109,7 +109,7 @@ func (o *owner) reconcile(ctx context.Context, l *schedule, s judgement, r *wire
 	tried := r.Last() != nil
 	switch {
 	case r.State == wire.LoadPurged: // Only a rerun loads it again.
-	case s.isBadFor(l) && tried && r.State != wire.LoadWithdrawn:
+	case s.isBadFor(l) && (tried || r.Rerun) && r.State != wire.LoadWithdrawn:
 		return o.withdraw(ctx, l, r, m.Revision)
 	case s.over(l) && (r.State == wire.LoadRetrying || r.State == wire.LoadQueued):
 		r.State, r.RetryAt, r.Rerun = wire.LoadWithdrawn, time.Time{}, false

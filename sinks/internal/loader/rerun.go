@@ -85,7 +85,8 @@ func (o *owner) queue(ctx context.Context, at int, rerun *wire.Rerun) error {
 		} else if err != nil {
 			return err
 		}
-		if s.latest == nil || s.forbids(l) || l.Precedes(h) {
+		// A table may have a bad hour that its receipt does not tell of, so that is withdrawn again.
+		if s.latest == nil || s.over(l) || l.Precedes(h) || s.isBadFor(l) && l.Iceberg == nil {
 			continue
 		}
 		r, err := o.receipt(l, h)

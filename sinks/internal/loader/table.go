@@ -43,17 +43,24 @@ func columnsOf(fields []table.Field) (columns []iceberg.Column) {
 
 // addTables gives the loaders their tables. A new loader begins at start. One that has loaded that hour
 // elsewhere fills its table from the next.
-func (o *owner) addTables(start hour.Hour) {
+func (o *owner) addTables(start hour.Hour) error {
 	p := o.progress
 	p.Tables = orEmpty(p.Tables)
+	o.noteLeftTables()
 	for _, l := range o.schedules {
 		if l.Iceberg == nil {
 			continue
 		}
-		if known := p.Tables[l.Name]; known == nil || known.Name != l.Iceberg.Table {
+		if p.Tables[l.Name] == nil {
 			p.Tables[l.Name] = &tableProgress{Name: l.Iceberg.Table, From: start}
 			delete(p.Purged, l.Name)
-			if _, hasLoaded := p.First[l.Name]; hasLoaded {
+			if left, returns := p.Left[l.Iceberg.Table]; returns {
+				delete(p.Left, l.Iceberg.Table)
+				p.Tables[l.Name] = &left.tableProgress
+				if err := o.catchUp(l, left); err != nil {
+					return err
+				}
+			} else if _, hasLoaded := p.First[l.Name]; hasLoaded {
 				p.Tables[l.Name].From++
 			} else if l.Since != nil {
 				p.Tables[l.Name].From = *l.Since
@@ -63,6 +70,7 @@ func (o *owner) addTables(start hour.Hour) {
 		t.request.Source = o.env.Source.Name
 		l.output, l.withdrawFrom = t, append(l.withdrawFrom, t)
 	}
+	return nil
 }
 
 func (t *icebergTable) Prepare(ctx context.Context) (map[string]int, error) {
