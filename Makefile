@@ -37,6 +37,10 @@ test-race:
 test-real:
 	deployments/local/with-cluster.sh go test -tags real -p 1 -parallel 4 -count 1 -timeout 25m -run '^TestReal' $(PACKAGES)
 
+# Holds back each request to a real S3 server in turn, reads too, while another instance takes over.
+test-held-requests:
+	deployments/local/with-cluster.sh go test -tags real -count 1 -timeout 25m -run '^TestEveryHeldRequest' ./internal/ops/daemon
+
 # See docs/chaos.md. For example: make chaos CHAOS='--seed 2'
 chaos:
 	python3 -Bu internal/test/chaos/chaos.py $(CHAOS)

@@ -63,8 +63,10 @@ func sourceThatCannotStart(r *rig) {
 	other.send(values[:800]...)
 	other.good(h0, 720)
 	daemon.awaitReadyz()
-	out, _ := r.cli("status")
-	equal(r, "status still tells of it", strings.Contains(out, "cannot start"), false)
+	testenv.Eventually(r, "status no longer tells of it", func() bool { // The gate writes its status after the hour.
+		out, code := r.cli("status")
+		return code == 0 && !strings.Contains(out, "cannot start")
+	})
 }
 
 func TestATopicMadeAgainWithFewerPartitions(t *testing.T) { madeAgainWithFewer(newRig(t, 3)) }
