@@ -6,7 +6,7 @@ PACKAGES ?= ./...
 PREFIX ?= /usr/local
 VERSION ?= $(patsubst v%,%,$(shell git describe --tags --always --dirty 2>/dev/null || echo dev))
 
-.PHONY: build build-iceberg install dist demo test test-race test-real chaos simulate faultsim bench bench-iceberg bench-gate scale lint
+.PHONY: build build-iceberg install dist demo test test-race test-real test-held-requests chaos simulate faultsim bench bench-iceberg bench-gate scale lint
 
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/hourgate ./cmd/hourgate
