@@ -34,8 +34,11 @@ func waitCommand(g *globals) *cobra.Command {
 			}
 			expired = time.After(timeout)
 		}
-		names := strings.Split(args[0], ",")
-		t, err := g.target(strings.TrimSpace(names[0]), openRootToRead)
+		names := strings.FieldsFunc(args[0], func(r rune) bool { return r == ',' || r == ' ' })
+		if len(names) == 0 {
+			names = []string{""}
+		}
+		t, err := g.target(names[0], openRootToRead)
 		if err != nil {
 			return err
 		}
@@ -60,7 +63,8 @@ func waitCommand(g *globals) *cobra.Command {
 		case result.Reached || result.Purged:
 			show.Line(os.Stdout, "%s %s %s.", result.Source, result.Hour, result.State)
 		default:
-			show.Line(os.Stdout, "Timed out: %s %s %s. See: hourgate status %[1]s %[2]s", result.Source, result.Hour, result.State)
+			about := cmp.Or(t.config.Loader(*goal), &config.Loader{}).SpanOf(result.Hour)
+			show.Line(os.Stdout, "Timed out: %s %s %s. See: hourgate status %[1]s %[4]s", result.Source, result.Hour, result.State, about)
 		}
 		if !result.Reached {
 			return cmp.Or(err, errNo)
@@ -74,7 +78,7 @@ func waitCommand(g *globals) *cobra.Command {
 func (t *target) waiters(names []string, goal string) (waiters []wait.Waiter, err error) {
 	for _, name := range names {
 		other := *t
-		if other.source, err = findSource(t.config, strings.TrimSpace(name)); err != nil {
+		if other.source, err = findSource(t.config, name); err != nil {
 			return nil, err
 		}
 		if goal != config.WhenGood && goal != config.WhenReady {

@@ -91,3 +91,8 @@ func canMatch(a, b string) bool {
 func stands(wildcard, c byte) bool {
 	return (wildcard == digit || wildcard == optionalDigit) && (c == digit || c == optionalDigit || '0' <= c && c <= '9')
 }
+
+// Overlap reports whether a source's folder by one pattern can be, or hold, or lie in, its folder by another.
+func Overlap(source, a, b string) bool {
+	return overlap((&Source{Name: source, Path: a}).ownPath(), (&Source{Name: source, Path: b}).ownPath())
+}

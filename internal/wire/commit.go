@@ -66,6 +66,8 @@ type Segment struct {
 	Sets *stats.Sets `json:"sets,omitempty"`
 	// Followed says that another importer lands these messages. File then has only a count and offsets.
 	Followed bool `json:"followed,omitempty"`
+	// Untimed counts the records that have no usable time, and whose hour is therefore a guess.
+	Untimed int64 `json:"untimed,omitempty"`
 	// Malformed counts the messages of a quarantine file that were not records.
 	Malformed int64 `json:"malformed,omitempty"`
 }

@@ -111,14 +111,12 @@ func (m *Machine) takeCommit(c *wire.Commit, now time.Time) (counts []Counts) {
 		return nil
 	}
 	for _, s := range c.Segments {
-		if m.Hours.PurgedByHand.Has(s.Hour) {
-			if !s.Followed {
-				m.drop(s.File)
-				m.next.Dropped += s.File.Records
-			}
+		// Only a record's own time shows that it belongs to a purged hour. Any other message may be a recent one.
+		if purged := m.Hours.PurgedByHand.Has(s.Hour); purged && s.Sets != nil && s.Untimed == 0 && !s.Followed {
+			m.drop(s.File)
+			m.next.Dropped += s.File.Records
 			continue
-		}
-		if m.Hours.tooOld(s.Hour) {
+		} else if purged || m.Hours.tooOld(s.Hour) {
 			m.quarantineTooLate(s)
 			continue
 		}

@@ -135,7 +135,8 @@ func (g Gate) AwaitLoaders(ctx context.Context, configured []config.Loader, purg
 // OutOfReach lists where the records of purged hours may still be.
 func (g Gate) OutOfReach(cfg *config.Config, steps []Step) ([]string, error) {
 	c := g.Catalog
-	places := []string{fmt.Sprintf("Kafka keeps the records in %s until its own retention ends", strings.Join(g.Source.Topics, ", "))}
+	places := []string{fmt.Sprintf("Kafka keeps the records in %s until its own retention ends", strings.Join(g.Source.Topics, ", ")),
+		"malformed messages in the quarantine of other hours stay, since their hour cannot be told"}
 	if config.IsS3(cfg.Storage.Root) {
 		places = append(places, "a bucket with versioning keeps deleted objects, until a lifecycle rule or you remove their versions")
 	} else {

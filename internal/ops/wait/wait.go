@@ -2,6 +2,7 @@
 package wait
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (w Waiter) look(h hour.Hour, goal string) (Result, error) {
 	switch {
 	case m.Purge != nil:
 		result.State, result.Purged = "was purged by "+m.Purge.By, true
-	case !m.PurgedAt.IsZero():
+	case !m.PurgedAt.IsZero() && cmp.Or(w.Config.Loader(goal), &config.Loader{}).Retention == 0: // With a retention of its own, a loader may keep the hour.
 		result.State, result.Purged = "was purged by retention", true
 	case goal == config.WhenReady:
 		if result.Reached, err = w.flagged(h, w.Source.Flags.Ready); result.Reached {
@@ -143,8 +144,8 @@ func (w Waiter) loaded(result *Result, l *config.Loader) error {
 	}
 	r, err := w.Receipt(l.Name, m.Hour)
 	switch {
-	case !m.PurgedAt.IsZero():
-		result.State, result.Purged = subject+" partly purged", true
+	case m.Purge != nil, !m.PurgedAt.IsZero() && !r.Loaded(m):
+		result.State, result.Purged = subject+" purged", true
 	case l.HasExpired(m.Hour, time.Now()):
 		result.State, result.Purged = fmt.Sprintf("%s past the retention of %s", subject, l.Name), true
 	case l.When == config.WhenGood && m.Verdict() != event.Good:

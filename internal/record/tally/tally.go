@@ -61,6 +61,7 @@ type Tally struct {
 	hosts     hosts
 	clock     clock
 	committed int64 // The partition's time at the last commit.
+	reached   int64 // The highest that it has been, as of the last record with no time.
 
 	segments   []*segment
 	begun      time.Time // When the first of them was opened.
@@ -83,6 +84,7 @@ type segment struct {
 	wire.Segment
 	slot     int
 	stale    bool
+	apart    bool // It holds only records with no time.
 	lastRead time.Time
 }
 
@@ -137,8 +139,9 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 		row.Second = t.secondFor(sent, now, true)
 	}
 	in := hour.OfUnix(row.Second)
-	if h.segment == nil || h.segment.Hour != in || h.rawProcess != string(r.Process) {
-		s := t.segmentOf(in, now)
+	apart := !row.Timed && t.hasLeft(in)
+	if h.segment == nil || h.segment.Hour != in || h.segment.apart != apart || h.rawProcess != string(r.Process) {
+		s := t.segmentOf(in, apart, now)
 		if s == nil {
 			return Place{Slot: t.quarantine(offset, sent, now).slot, Quarantine: errStale}
 		}
@@ -154,11 +157,20 @@ func (t *Tally) Add(value []byte, offset int64, sent, now time.Time) Place {
 	if n := len(t.pending); n == maxPending || t.containers+2*n >= maxContainers { // A row can add two containers.
 		t.addPending()
 	}
-	s.count(offset, now)
-	if row.Timed && in != h.passed {
+	if s.count(offset, now); !row.Timed {
+		s.Untimed++
+	} else if in != h.passed {
 		t.addToPreview(h, in, row)
 	}
 	return Place{Slot: s.slot, Prefix: len(value) - len(scan.TrimPrefix(value)), LineBreaks: r.LineBreaks}
+}
+
+// hasLeft reports whether the partition's time has been past an hour. A late record can take it back there, and
+// the records with no time that follow may well be recent ones. They get a segment of their own, which the gate
+// keeps if it has to drop the hour's late records.
+func (t *Tally) hasLeft(in hour.Hour) bool {
+	t.reached = max(t.reached, t.committed, t.clock.furthest)
+	return !t.whole && in < hour.OfUnix(t.reached)
 }
 
 func (t *Tally) addPending() {
@@ -199,10 +211,10 @@ func (t *Tally) secondFor(sent, now time.Time, preferSent bool) int64 {
 
 // segmentOf returns an hour's open segment, and opens one if need be. It returns nil if the hour is older than
 // reopen_window and maxStaleSegments such hours are already open.
-func (t *Tally) segmentOf(in hour.Hour, now time.Time) *segment {
+func (t *Tally) segmentOf(in hour.Hour, apart bool, now time.Time) *segment {
 	staleOnes := 0
 	for _, s := range t.segments {
-		if s.Hour == in && s.Sets != nil {
+		if s.Hour == in && s.Sets != nil && s.apart == apart {
 			return s
 		}
 		if s.stale {
@@ -214,7 +226,7 @@ func (t *Tally) segmentOf(in hour.Hour, now time.Time) *segment {
 		return nil
 	}
 	s := t.open(in, now)
-	s.Sets, s.stale = &stats.Sets{}, stale
+	s.Sets, s.stale, s.apart = &stats.Sets{}, stale, apart
 	return s
 }
 

@@ -88,13 +88,14 @@ func (s *session) create(ctx context.Context, location string) error {
 
 func (s *session) requireUsable(m table.Metadata) error {
 	name, inRoot := s.nameOf(m.Location())
-	if top, _, _ := strings.Cut(name, "/"); !inRoot {
+	switch top, _, _ := strings.Cut(name, "/"); {
+	case !inRoot:
 		return fmt.Errorf("it is at %s, and hourgate writes only under storage.root, %s: name a new table, or one that is there", m.Location(), s.Root)
-	} else if slices.Contains([]string{"_hourgate", "quarantine", "stats", "raw"}, top) {
+	case slices.Contains([]string{"_hourgate", "quarantine", "stats", "raw"}, top):
 		return fmt.Errorf("it is at %s, where hourgate keeps and deletes other files: name a new table", m.Location())
-	} else if m.Version() != 2 {
+	case m.Version() != 2:
 		return fmt.Errorf("it has version %d of Iceberg's format, and hourgate writes only version 2", m.Version())
-	} else if !isByHour(m, m.DefaultPartitionSpec()) {
+	case !isByHour(m, m.DefaultPartitionSpec()):
 		return errPartitions
 	}
 	return nil

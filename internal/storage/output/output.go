@@ -11,6 +11,7 @@ import (
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/fence"
 	"github.com/hourgate/hourgate/internal/storage/layout"
+	"github.com/hourgate/hourgate/internal/storage/store"
 )
 
 // Output is one loader's table, as one owner changes it. Each change can be repeated. One of an owner that has been
@@ -44,6 +45,8 @@ type Folders struct {
 	Fence fence.Fence
 	// Of returns an hour's folder.
 	Of func(hour.Hour) string
+	// Shared is set if another output's folders may lie in these. A purge then lists each there, and deletes only files.
+	Shared store.Store
 }
 
 // Prepare implements Output.
@@ -69,9 +72,22 @@ func (f Folders) Purge(ctx context.Context, _ hour.Span, ready []hour.Hour) erro
 		if i > 0 && f.Of(h) == f.Of(ready[i-1]) {
 			continue
 		}
-		if err := cmp.Or(ctx.Err(), f.Fence.Delete(f.Of(h))); err != nil {
+		if err := cmp.Or(ctx.Err(), f.delete(f.Of(h))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (f Folders) delete(folder string) error {
+	if f.Shared == nil {
+		return f.Fence.Delete(folder)
+	}
+	entries, err := store.ListOrNone(f.Shared, folder)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if !entries[i].IsDir() {
+			err = f.Fence.Delete(path.Join(folder, entries[i].Name()))
+		}
+	}
+	return err
 }

@@ -83,17 +83,20 @@ func (s *storage) query(sql string) (string, error) {
 func TestAnswers(t *testing.T) {
 	s := newStorage(t)
 	for sql, want := range map[string]string{
-		"SELECT count(*) FROM HOURLY WHERE hour_start BETWEEN '2026-03-01T00' AND '2026-03-01T23'":             "[[48]]",
-		"SELECT count(*) FROM (SELECT hour_start AS h FROM HOURLY LIMIT 999) WHERE '2026-03-01T03:00:00Z' = h": "[[2]]",
-		"SELECT count(*) FROM HOURLY WHERE hour_start IN ('2026-03-01T03', '2026-03-01 04:00')":                "[[4]]",
-		"SELECT count(*) FROM HOURLY WHERE strftime('%Y-%m-%dT%H', hour_start) = '2026-03-01T03'":              "[[2]]",
-		"SELECT count_actual, verdict, hour_start FROM HOURLY WHERE THIS":                                      "[[1003 good 2026-03-01 03:00:00]]",
-		"SELECT hostname, server_pid FROM HOSTS WHERE THIS":                                                    "[[cp1 007] [cp2 <nil>]]",
-		"SELECT hostname FROM HOSTS WHERE THIS AND count_missing / count_actual > 0.02":                        "[[cp1]]",
-		"SELECT webrequest_source, count(*) FROM HOURLY GROUP BY 1":                                            "[[text 49] [upload 48]]",
-		"SELECT count_actual, verdict FROM HOURLY WHERE month = 2 AND day = 22":                                "[[7 <nil>]]",
-		"SELECT count(*) FROM HOSTS WHERE month = 2 AND day = 22":                                              "[[0]]",
-		"\ufeff-- it's ${mine};\r\n/* ; */ select '${path}', 'a''/b', x'01', 1e999; -- done":                   "[[/o'brien/a;b a'/b x'01' +Inf]]",
+		"SELECT count(*) FROM HOURLY WHERE hour_start BETWEEN '2026-03-01T00' AND '2026-03-01T23'":                          "[[48]]",
+		"SELECT count(*) FROM (SELECT hour_start AS h FROM HOURLY LIMIT 999) WHERE '2026-03-01T03:00:00Z' = h":              "[[2]]",
+		"SELECT count(*) FROM HOURLY WHERE hour_start IN ('2026-03-01T03', '2026-03-01 04:00')":                             "[[4]]",
+		"SELECT count(*) FROM HOURLY WHERE strftime('%Y-%m-%dT%H', hour_start) = '2026-03-01T03'":                           "[[2]]",
+		"WITH w(h) AS (VALUES ('2026-03-01T05')) SELECT count(*) FROM w JOIN HOURLY s ON s.hour_start = w.h":                "[[2]]",
+		"SELECT count(*) FROM HOURLY WHERE hour_start = datetime('2026-03-01T05', '-1 day')":                                "[[2]]",
+		"SELECT count(strftime('%H', hour_start)) FROM HOURLY WHERE hour_start BETWEEN '2026-03-01T00' AND '2026-03-01T23'": "[[48]]",
+		"SELECT count_actual, verdict, hour_start FROM HOURLY WHERE THIS":                                                   "[[1003 good 2026-03-01 03:00:00]]",
+		"SELECT hostname, server_pid FROM HOSTS WHERE THIS":                                                                 "[[cp1 007] [cp2 <nil>]]",
+		"SELECT hostname FROM HOSTS WHERE THIS AND count_missing / count_actual > 0.02":                                     "[[cp1]]",
+		"SELECT webrequest_source, count(*) FROM HOURLY GROUP BY 1":                                                         "[[text 49] [upload 48]]",
+		"SELECT count_actual, verdict FROM HOURLY WHERE month = 2 AND day = 22":                                             "[[7 <nil>]]",
+		"SELECT count(*) FROM HOSTS WHERE month = 2 AND day = 22":                                                           "[[0]]",
+		"\ufeff-- it's ${mine};\r\n/* ; */ select '${path}', 'a''/b', x'01', 1e999; -- done":                                "[[/o'brien/a;b a'/b x'01' +Inf]]",
 	} {
 		if got, err := s.query(sql); got != want || err != nil {
 			t.Errorf("%s\n got  %s, %v\n want %s", sql, got, err, want)

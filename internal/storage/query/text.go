@@ -35,7 +35,7 @@ func statement(text string, variables layout.Variables) (string, error) {
 		quoted[name] = strings.ReplaceAll(value, "'", "''")
 	}
 	var sql strings.Builder
-	ended := false
+	ended, respell := false, strings.Contains(strings.ToLower(text), "hour_start") && !reshapes.MatchString(text)
 	for _, t := range token.FindAllString(quoted.Expand(strings.TrimPrefix(text, "\ufeff")), -1) {
 		switch {
 		case t == "/*":
@@ -55,7 +55,7 @@ func statement(text string, variables layout.Variables) (string, error) {
 		case t == "/":
 			sql.WriteString(realDivision)
 		default:
-			sql.WriteString(comparableTime(t, sql.String()))
+			sql.WriteString(comparableTime(t, sql.String(), respell))
 		}
 	}
 	if sql.Len() == 0 {

@@ -71,7 +71,7 @@ func purge(r *rig) {
 	r.send(hosts.records(at(h0+3, 62), at(h0+4, 62))...)
 	r.good(h0+4, 360)
 	r.send(leak(doomed.Last, 1)) // No hour lists this one yet.
-	r.statusWhen("the record is in quarantine", func(s *wire.Status) bool { return s.TooLate == 1 })
+	r.statusWhen("the record is in quarantine", func(s *wire.Status) bool { return s.TooLate == 1 && len(s.Open) > 0 && s.Open[0].Hour == h0+5 })
 	daemon.stop()
 
 	r.loaders(object{"name": "refine", "type": "refine"}, object{"name": "noisy", "type": "command", "command": []string{"true"}})
@@ -103,8 +103,12 @@ func purge(r *rig) {
 	gone()
 	equal(r, "the hours beside them stay", r.refined(h0) && r.refined(h0+3) && len(r.segments("copy")) >= 2, true)
 
-	r.send(leak(doomed.First, 3))
+	// With one host, a late record takes the partition's time back. What follows it is not the purged hour's.
+	timeless := record(0, 9999, "-")
+	r.send(strings.Replace(leak(doomed.First, 3), "cp7", "cp0", 1), timeless, "cut sho")
+	r.statusWhen("the other two are in quarantine", func(s *wire.Status) bool { return s.TooLate == 2 })
 	testenv.Eventually(r, "the late record is counted", func() bool { return daemon.metric("hourgate_dropped_records_total") == 1 })
+	testenv.Eventually(r, "the record with no time is kept", func() bool { return len(r.holding("quarantine", timeless)) == 1 })
 	gone()
 	daemon.kill()
 	r.send(append([]string{leak(doomed.Last, 4)}, hosts.records(at(h0+4, 62), at(h0+5, 62))...)...)

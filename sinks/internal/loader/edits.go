@@ -31,6 +31,8 @@ func (o *owner) adoptRenamed() error {
 				p.Tables[l.Name] = p.Tables[old]
 				delete(p.Tables, old)
 			}
+			p.FormerNames = orEmpty(p.FormerNames)
+			p.FormerNames[l.Name] = append(slices.Clone(p.FormerNames[old]), old)
 			if from, waited := p.Absent[old]; waited {
 				p.Absent[l.Name] = from
 			}

@@ -54,7 +54,7 @@ func (o *owner) change(ctx context.Context, r *wire.Receipt, revision int) (outp
 	return output.Change{Hour: r.Hour, Revision: revision, Number: o.entries, Retry: failed}, err
 }
 
-func (o *owner) outputAt(pattern string) output.Output {
+func (o *owner) outputAt(pattern string) output.Folders {
 	return output.Folders{Fence: o.fence, Of: func(h hour.Hour) string { return o.env.Names.Output(&config.Loader{Output: pattern}, h) }}
 }
 

@@ -25,6 +25,8 @@ type progress struct {
 	Daily map[string]bool `json:"daily,omitempty"`
 	// Tables has each loader's Iceberg table.
 	Tables map[string]*tableProgress `json:"tables,omitempty"`
+	// FormerNames has those that each renamed loader had, under which its earlier logs lie.
+	FormerNames map[string][]string `json:"former_names,omitempty"`
 	// Left has, by name, the tables that loaders have had and that none has now.
 	Left map[string]leftTable `json:"left_tables,omitempty"`
 	// Commands is where to go on reading the commits topic. The first release did not store it.
@@ -139,9 +141,15 @@ func (o *owner) addLoaders(start hour.Hour) {
 // addWithdrawals gives a loader every output that it has had, except those that another has now.
 func (o *owner) addWithdrawals(l *schedule) {
 	for _, pattern := range o.progress.Outputs[l.Name] {
-		if pattern == l.OutputPath() || !slices.ContainsFunc(o.schedules, func(other *schedule) bool { return other.OutputPath() == pattern }) {
-			l.withdrawFrom = append(l.withdrawFrom, o.outputAt(pattern))
+		out, at := o.outputAt(pattern), slices.IndexFunc(o.schedules, func(other *schedule) bool {
+			return other.OutputPath() != "" && config.Overlap(o.env.Source.Name, other.OutputPath(), pattern)
+		})
+		if at >= 0 && o.schedules[at].OutputPath() != pattern {
+			out.Shared = o.env.Store
+		} else if at >= 0 && o.schedules[at] != l {
+			continue
 		}
+		l.withdrawFrom = append(l.withdrawFrom, out)
 	}
 }
 

@@ -120,7 +120,11 @@ func (o *owner) deleteLoads(ctx context.Context, l *schedule, span hour.Span, ho
 		}
 	}
 	for _, day := range byDay(hours) {
-		if err := errors.Join(o.deleteLogs(l, day), o.dropPartitions(ctx, l, day)); err != nil {
+		err := o.dropPartitions(ctx, l, day)
+		for _, name := range append([]string{l.Name}, o.progress.FormerNames[l.Name]...) { // Those do not change within a term.
+			err = errors.Join(err, o.deleteLogs(name, day))
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -137,8 +141,8 @@ func byDay(hours []hour.Hour) (days [][]hour.Hour) {
 	return days
 }
 
-func (o *owner) deleteLogs(l *schedule, day []hour.Hour) error {
-	dir := path.Dir(o.logName(l, day[0], &wire.Attempt{}))
+func (o *owner) deleteLogs(loader string, day []hour.Hour) error {
+	dir := path.Dir(o.env.Names.LoadLog(loader, day[0], 0, 0))
 	logs, err := store.ListOrNone(o.env.Store, dir)
 	for i := 0; i < len(logs) && err == nil; i++ {
 		stem, _, _ := strings.Cut(logs[i].Name(), ".")

@@ -129,3 +129,25 @@ func TestRetentionDeletesOldLoadsAndARerunCanBringThemBack(t *testing.T) {
 		w.wantOutput(old, "_SUCCESS", "r1")
 	}
 }
+
+func TestAPurgeSparesTheHoursThatLieInARemovedLoadersDay(t *testing.T) {
+	w := newWorld(t)
+	for h := range noon.Day().All() {
+		w.write(h, 1, 1, event.Good)
+	}
+	daily := config.DefaultLoader("daily", config.Command)
+	daily.Every, daily.Output = config.EveryDay, "out/${YEAR}${MONTH}${DAY}"
+	hourly := config.DefaultLoader("hourly", config.Command)
+	hourly.Since, hourly.Output = new(noon+10), daily.Output+"/${HOUR}"
+	for _, l := range []config.Loader{daily, hourly} {
+		w.Config.Loaders = []config.Loader{l}
+		check(w.replay(w.instance(w.succeed)))
+	}
+	check(w.gate.Write(w.Names.Status(), wire.Marshal(wire.Status{PurgedByHand: hour.SpansOf(noon + 10)})))
+	w.follow(w.instance(w.succeed))
+	w.awaitLoader("daily", noon+11, wire.LoadPurged, 1)
+	w.awaitLoader("hourly", noon+10, wire.LoadPurged, 1)
+	if left := w.list("out/20260301"); !slices.Equal(left, []string{"23"}) {
+		t.Errorf("the day's folder holds %q", left)
+	}
+}
