@@ -30,6 +30,9 @@ type hostGaps struct {
 // maxGaps is how many of an hour's gaps are listed: the largest.
 const maxGaps = 10_000
 
+// maxLossyHosts is how many hosts' loss is stored by minute when the list of gaps is cut: those that miss the most.
+const maxLossyHosts = 1000
+
 func (m *Measurer) count(h hour.Hour) (*count, error) {
 	if c := m.counts[h]; c != nil && !c.outdated {
 		return c, nil
@@ -50,6 +53,7 @@ func (m *Measurer) count(h hour.Hour) (*count, error) {
 	if c.Findings.Unnumbered = m.Source.Fields.Sequence == ""; !c.Findings.Unnumbered {
 		c.Findings.Nameless, c.Findings.SeveralSenders = numberedRows(&own.Sets, ""), hasSeveralSenders(&own.Sets)
 	}
+	minutes := wire.LossByMinute{}
 	for _, name := range names {
 		around, err := m.context(name, h, known[name])
 		if err != nil {
@@ -65,6 +69,7 @@ func (m *Measurer) count(h hour.Hour) (*count, error) {
 			}
 			if share := g.Between(h.Start(), h.End()); share > 0 {
 				c.list(g, share)
+				minutes.Add(g, h)
 			}
 		})
 		for _, r := range rows {
@@ -86,7 +91,10 @@ func (m *Measurer) count(h hour.Hour) (*count, error) {
 		}
 		m.Cache.Trim()
 	}
-	c.keepLargestGaps()
+	if c.keepLargestGaps(); c.Figures.Gaps.Total > maxGaps {
+		minutes.Keep(maxLossyHosts)
+		c.Figures.Gaps.Minutes = minutes
+	}
 	slices.SortFunc(c.Figures.Gaps.Gaps, func(a, b wire.Gap) int {
 		return cmp.Or(cmp.Compare(a.Host, b.Host), a.From.Compare(b.From), cmp.Compare(a.First, b.First), cmp.Compare(a.Process, b.Process))
 	})
