@@ -20,7 +20,6 @@ import (
 // from the manifests, so that the next owner shows the same. Only the owner's goroutine changes them.
 type metrics struct {
 	env   *role.Env
-	span  hour.Hour // How many hours count as recent.
 	hours *recentHours
 
 	quarantined prometheus.Counter
@@ -38,7 +37,7 @@ type recentHours struct {
 }
 
 func newMetrics(env *role.Env) *metrics {
-	m := &metrics{env: env, span: max(hour.Week, hour.In(env.Source.Readiness.ReopenWindow)) + 1, quarantined: role.QuarantineCounter(env.Metrics)}
+	m := &metrics{env: env, quarantined: role.QuarantineCounter(env.Metrics)}
 	with := promauto.With(env.Metrics)
 	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
 		m.ofOwner = append(m.ofOwner, with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels))
@@ -60,7 +59,7 @@ func newMetrics(env *role.Env) *metrics {
 }
 
 func (m *metrics) own(c catalog.Catalog) error {
-	entries, err := c.Recent(int(m.span))
+	entries, err := c.Recent(int(catalog.Watched(m.env.Source, 0).Len()))
 	if err != nil {
 		return err
 	}
@@ -112,8 +111,9 @@ func (r *recentHours) read(c catalog.Catalog, h hour.Hour, revision int) error {
 	if manifest == nil {
 		return err
 	}
-	if manifest.Verdict() == event.Pending {
-		err = r.read(c, h, revision-1)
+	judged, err := c.Judged(manifest)
+	if judged != nil {
+		r.add(judged)
 	}
 	r.add(manifest)
 	return err
@@ -125,7 +125,7 @@ func (r *recentHours) add(m *wire.Manifest) {
 	}
 	switch {
 	case m.Verdict() == event.Pending:
-	case m.Verdict() == event.Bad && (!m.PurgedAt.IsZero() || m.Ruling != nil && m.Ruling.Kind == wire.Reject):
+	case m.Verdict() == event.Bad && !catalog.AwaitsRuling(m):
 		delete(r.good, m.Hour)
 	default:
 		r.good[m.Hour] = m.Verdict() == event.Good
@@ -133,7 +133,7 @@ func (r *recentHours) add(m *wire.Manifest) {
 }
 
 func (m *metrics) show() {
-	maps.DeleteFunc(m.hours.good, func(h hour.Hour, _ bool) bool { return h <= m.hours.latest.Hour-m.span })
+	maps.DeleteFunc(m.hours.good, func(h hour.Hour, _ bool) bool { return !catalog.Watched(m.env.Source, m.hours.latest.Hour).Has(h) })
 	values := map[*prometheus.GaugeVec]float64{m.badHours: 0, m.loaders: float64(len(m.env.Config.LoadersOf(m.env.Source.Name)))}
 	for h, good := range m.hours.good {
 		if good {
@@ -149,12 +149,11 @@ func (m *metrics) show() {
 		values[m.records] = float64(latest.Stats.CountUnique)
 		values[m.silent] = float64(latest.Findings.SilentCount)
 		values[m.missing] = latest.Stats.PercentMissing / 100
-		if percent := drift(latest); percent != nil {
+		if percent := catalog.Drift(latest); percent != nil {
 			values[m.change] = *percent / 100
 		}
 	}
-	readiness := m.env.Source.Readiness
-	values[m.nextDue] = float64(next.End()) + (readiness.Grace + readiness.MaxWait).Seconds()
+	values[m.nextDue] = float64(catalog.Deadline(m.env.Source, next).Unix())
 	for _, g := range m.ofOwner {
 		if value, has := values[g]; has {
 			g.WithLabelValues().Set(value)
@@ -162,17 +161,4 @@ func (m *metrics) show() {
 			g.Delete(nil) // This leaves the series with labels alone.
 		}
 	}
-}
-
-// drift is the check's figure unless the check is off, so that neither last week's outage nor a
-// handful of records pages anybody.
-func drift(m *wire.Manifest) *float64 {
-	for _, c := range m.Checks {
-		if c.Name == "drift" && c.Status == event.Skipped {
-			return nil
-		} else if c.Name == "drift" {
-			return &c.Value
-		}
-	}
-	return m.Stats.PercentChange
 }

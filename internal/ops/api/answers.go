@@ -75,21 +75,24 @@ type answers struct {
 }
 
 func newAnswers() *answers {
-	return &answers{requests: semaphore.NewWeighted(maxRequests), reads: semaphore.NewWeighted(maxReads), kept: newCache[string, answer](maxKept)}
+	kept, _ := lru.New[string, answer](maxKept) // It fails only for a size below 1.
+	return &answers{requests: semaphore.NewWeighted(maxRequests), reads: semaphore.NewWeighted(maxReads), kept: kept}
 }
 
-func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](size) // It fails only for a size below 1.
-	return cache
-}
-
-func (a *answers) handle(read func(*http.Request) (any, error)) http.HandlerFunc {
+// limit refuses a request if too many are under way.
+func (a *answers) limit(serve http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if !a.requests.TryAcquire(1) {
 			newAnswer(nil, refuse(http.StatusServiceUnavailable, "%d requests are under way, which is the limit", maxRequests)).write(w)
 			return
 		}
 		defer a.requests.Release(1)
+		serve(w, r)
+	}
+}
+
+func (a *answers) handle(read func(*http.Request) (any, error)) http.HandlerFunc {
+	return a.limit(func(w http.ResponseWriter, r *http.Request) {
 		select {
 		case result := <-a.flights.DoChan(r.URL.RequestURI(), func() (any, error) { return a.gather(r, read), nil }):
 			shared, _ := result.Val.(answer)
@@ -98,7 +101,7 @@ func (a *answers) handle(read func(*http.Request) (any, error)) http.HandlerFunc
 			newAnswer(nil, refuse(http.StatusGatewayTimeout, "storage did not answer within %s", readTimeout)).write(w)
 		case <-r.Context().Done():
 		}
-	}
+	})
 }
 
 func (a *answers) gather(r *http.Request, read func(*http.Request) (any, error)) (fresh answer) {

@@ -20,14 +20,18 @@ type Instance struct {
 	// Problems returns what keeps it from being ready.
 	Problems func() []string
 	Config   *config.Config
-	Store    store.Store
-	Kafka    *kafka.Cluster
+	// ConfigFile is named in the commands that the page suggests, unless it is empty.
+	ConfigFile string
+	Store      store.Store
+	Kafka      *kafka.Cluster
 }
 
 // Handler serves every route.
 func Handler(in Instance) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(in.Metrics, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
+	s, own := newSources(in), prometheus.NewRegistry()
+	own.MustRegister(attentionMetric{s})
+	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{in.Metrics, own}, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
 	mux.Handle("GET /api/v1/events", newEventStreams(in))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
@@ -37,7 +41,7 @@ func Handler(in Instance) http.Handler {
 		}
 		fmt.Fprintln(w, "ok")
 	})
-	routeJSON(mux, in)
+	s.route(mux)
 	routePage(mux)
 	return mux
 }

@@ -184,9 +184,9 @@ func TestOnlyChangedFilesAreReadAgain(t *testing.T) {
 		s.put(s.names.Receipt("refine", s.now-2), wire.Receipt{State: wire.LoadFailed})
 		time.Sleep(freshFor)
 		s.want(hoursPath, 200, `"state":"bad"`, `"state":"failed"`)
-		// The status and the two files; the list of days, and two days' manifests and receipts.
-		if opens, lists := s.opens.Load(), s.lists.Load(); opens != 3 || lists != 5 {
-			s.Errorf("51 requests opened %d files and listed %d folders, want 3 and 5", opens, lists)
+		// The status, the loaders' progress and the two files; the list of days, and two days' manifests and receipts.
+		if opens, lists := s.opens.Load(), s.lists.Load(); opens != 4 || lists != 5 {
+			s.Errorf("51 requests opened %d files and listed %d folders, want 4 and 5", opens, lists)
 		}
 	})
 }

@@ -1,53 +1,59 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 	"time"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/ops/attention"
 	"github.com/hourgate/hourgate/internal/ops/report"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
-	"github.com/hourgate/hourgate/internal/storage/layout"
 	"github.com/hourgate/hourgate/internal/wire"
 )
 
-// slack is how long past its longest wait an hour may stay open before it is overdue.
-const slack = 15 * time.Minute
-
 // source is one source's view of storage.
 type source struct {
-	config  *config.Source
-	loaders []config.Loader
-	catalog catalog.Catalog
-	reader  report.Reader
-	memory  *memory
+	config   *config.Source
+	catalog  catalog.Catalog
+	reader   report.Reader
+	standing *poll[*report.Standing]
 }
 
 // due is the latest hour that should be ready by now.
 func (s *source) due() hour.Hour {
 	r := s.config.Readiness
-	return hour.Of(time.Now().Add(-r.Grace-r.MaxWait-slack)) - 1
+	return hour.Of(time.Now().Add(-r.Grace-r.MaxWait-attention.Slack)) - 1
 }
 
 // sources answers the JSON routes.
 type sources struct {
 	all      []*source
-	problems func() []string
+	instance Instance
+	finder   attention.Finder
+	groups   *poll[[]string] // The Kafka groups that have members. It is nil if there are no loaders or webhooks to ask about.
 }
 
-func routeJSON(mux *http.ServeMux, in Instance) {
-	s, shared := sources{problems: in.Problems}, newMemory(len(in.Config.Sources))
+func newSources(in Instance) sources {
+	s := sources{instance: in, finder: attention.Finder{Config: in.Config, Commands: report.CommandsFor(in.ConfigFile)}}
+	memory := report.NewMemory(len(in.Config.Sources))
 	for i := range in.Config.Sources {
 		c := &in.Config.Sources[i]
-		polled := catalog.ForPolling(in.Store, layout.For(in.Config.Name, c))
-		s.all = append(s.all, &source{
-			config: c, loaders: in.Config.LoadersOf(c.Name), memory: shared,
-			catalog: polled, reader: report.NewReader(in.Config, c, polled.Store),
-		})
+		reader := report.NewReader(in.Config, c, in.Store).Polling(memory)
+		reader.Commands = s.finder.Commands
+		s.all = append(s.all, &source{config: c, catalog: reader.Catalog(), reader: reader, standing: &poll[*report.Standing]{read: reader.Standing}})
 	}
+	if in.Kafka != nil && len(in.Config.Loaders)+len(in.Config.Webhooks) > 0 {
+		s.groups = &poll[[]string]{read: func() ([]string, error) { return in.Kafka.ActiveGroups(context.Background()) }}
+	}
+	return s
+}
+
+func (s sources) route(mux *http.ServeMux) {
 	a := newAnswers()
+	mux.Handle("GET /api/v1/overview", a.limit(func(w http.ResponseWriter, _ *http.Request) { newAnswer(s.overview(), nil).write(w) }))
 	mux.Handle("GET /api/v1/sources", a.handle(s.list))
 	mux.Handle("GET /api/v1/sources/{source}/hours", a.handle(s.hours))
 	mux.Handle("GET /api/v1/sources/{source}/hours/{hour}", a.handle(s.hour))
@@ -65,8 +71,8 @@ func (s sources) named(r *http.Request) (*source, error) {
 	return nil, refuse(http.StatusNotFound, "there is no source %.80q; /api/v1/sources lists them", r.PathValue("source"))
 }
 
-// overview is where a source stands.
-type overview struct {
+// sourceState is where a source stands.
+type sourceState struct {
 	Name      string        `json:"source"`
 	UpdatedAt time.Time     `json:"updated_at,omitzero"`
 	Stale     bool          `json:"stale"`
@@ -82,37 +88,40 @@ type overview struct {
 }
 
 func (s sources) list(*http.Request) (any, error) {
-	all := make([]overview, len(s.all))
+	all := make([]sourceState, len(s.all))
 	for i, one := range s.all {
-		all[i] = overview{Name: one.config.Name, Stale: true, Due: one.due()}
-		if err := one.describe(&all[i]); err != nil {
+		var last *hour.Hour
+		status, err := one.catalog.Status()
+		if status != nil {
+			var entries []catalog.Entry
+			if entries, err = one.catalog.Recent(1); len(entries) > 0 {
+				last = &entries[0].Hour
+			}
+		}
+		if all[i] = one.describe(status, last); err != nil {
 			all[i].Error = err.Error()
 		}
 	}
-	return map[string]any{"now": time.Now().UTC().Truncate(time.Second), "problems": append([]string{}, s.problems()...), "sources": all}, nil
+	return map[string]any{"now": time.Now().UTC().Truncate(time.Second), "problems": append([]string{}, s.instance.Problems()...), "sources": all}, nil
 }
 
-func (s *source) describe(o *overview) error {
-	status, err := s.catalog.Status()
+// describe takes the gate's status and the latest ready hour, each of which may be nil.
+func (s *source) describe(status *wire.Status, last *hour.Hour) sourceState {
+	o := sourceState{Name: s.config.Name, Stale: catalog.Stale(status), LastReady: last, Due: s.due()}
 	if status == nil {
-		return err
+		return o
 	}
-	o.UpdatedAt, o.Stale, o.Problems, o.Notices = status.UpdatedAt, catalog.Stale(status), status.Problems, status.Notices
-	o.TooLate = status.TooLate
-	last, err := s.catalog.Recent(1)
-	if len(last) > 0 {
-		o.LastReady = &last[0].Hour
-	}
+	o.UpdatedAt, o.Problems, o.Notices, o.TooLate = status.UpdatedAt, status.Problems, status.Notices, status.TooLate
 	for _, open := range status.Open {
-		if open.Hour <= o.Due && (o.LastReady == nil || open.Hour > *o.LastReady) {
+		if open.Hour <= o.Due && (last == nil || open.Hour > *last) {
 			o.Overdue = &open
-			return err
+			return o
 		}
 	}
-	if o.LastReady != nil && *o.LastReady < o.Due {
-		o.Overdue = &wire.OpenHour{Hour: *o.LastReady + 1, WaitsFor: []string{"the gate knows of no record in it"}}
+	if last != nil && *last < o.Due {
+		o.Overdue = &wire.OpenHour{Hour: *last + 1, WaitsFor: []string{"the gate knows of no record in it"}}
 	}
-	return err
+	return o
 }
 
 // count reads a query parameter that lies between 1 and most.

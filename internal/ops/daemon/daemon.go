@@ -43,6 +43,8 @@ type Daemon struct {
 	Metrics *prometheus.Registry
 	// Envs has one entry a source.
 	Envs []*role.Env
+	// ConfigFile, if it is set before Run, is named in the commands that the status page suggests.
+	ConfigFile string
 
 	config     *config.Config
 	supervisor role.Supervisor // For work that belongs to no source.
@@ -126,7 +128,7 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 			return d.runSource(ctx, roles, env)
 		})
 	}
-	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Config: d.config, Store: d.Store, Kafka: d.Kafka})
+	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Config: d.config, ConfigFile: d.ConfigFile, Store: d.Store, Kafka: d.Kafka})
 	group.Go(func() error { return api.Serve(ctx, listener, handler, d.config.HTTP.WebConfigFile, d.supervisor.Log) })
 	group.Go(func() error {
 		return sinks.RunWebhooks(ctx, d.config, d.Kafka, &d.supervisor, d.Metrics, slices.Contains(roles, role.Sinks))

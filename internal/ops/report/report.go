@@ -3,12 +3,9 @@ package report
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
 	"github.com/hourgate/hourgate/internal/storage/catalog"
@@ -28,7 +25,16 @@ type Source struct {
 	// TooLate counts the records that went to quarantine as too old to land, and that no hour lists yet.
 	TooLate int64  `json:"too_late,omitempty"`
 	Hours   []Hour `json:"hours"`
+	// Damaged are those of Problems that are files which could not be read.
+	Damaged []string `json:"-"`
 }
+
+// An hour's state is its verdict, or one of these.
+const (
+	StateOpen     = "open"
+	StateImported = "imported"
+	StateUnknown  = "unknown"
+)
 
 // Hour is one hour. Its State is a verdict, open, or unknown.
 type Hour struct {
@@ -36,13 +42,18 @@ type Hour struct {
 	State   string    `json:"state"`
 	Records int64     `json:"records"`
 	// Quarantined counts the messages that the manifest lists in quarantine.
-	Quarantined int64           `json:"quarantined,omitempty"`
-	WaitsFor    []string        `json:"waits_for,omitempty"`
-	Manifest    *wire.Manifest  `json:"manifest,omitempty"`
-	Revising    *wire.Revising  `json:"revising,omitempty"`
-	Loads       []*wire.Receipt `json:"loads,omitempty"`
+	Quarantined int64          `json:"quarantined,omitempty"`
+	WaitsFor    []string       `json:"waits_for,omitempty"`
+	Manifest    *wire.Manifest `json:"manifest,omitempty"`
+	Revising    *wire.Revising `json:"revising,omitempty"`
+	// Loaders has the present state of every loader, and Loads the receipts of those that have started.
+	Loaders []Load          `json:"loaders,omitempty"`
+	Loads   []*wire.Receipt `json:"loads,omitempty"`
 	// LoadsWait has a sentence for each loader that another holds back.
 	LoadsWait []string `json:"loads_wait,omitempty"`
+
+	// Error says that the hour's manifest is damaged.
+	Error string `json:"error,omitempty"`
 
 	// The rest is only in a report on one hour.
 	Partitions []wire.PartitionStatus `json:"partitions,omitempty"`
@@ -56,12 +67,25 @@ type Reader struct {
 	catalog catalog.Catalog
 	source  *config.Source
 	loaders []config.Loader
+	memory  *Memory
+	// Commands spells the next steps.
+	Commands Commands
 }
 
 // NewReader returns the Reader of one source.
 func NewReader(cfg *config.Config, source *config.Source, s store.Store) Reader {
-	return Reader{catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, source, cfg.LoadersOf(source.Name)}
+	return Reader{catalog: catalog.Catalog{Store: s, Names: layout.For(cfg.Name, source)}, source: source, loaders: cfg.LoadersOf(source.Name), memory: NewMemory(1)}
 }
+
+// Polling returns a Reader for somebody who asks again and again. It lists a bucket seldom, and keeps what it has
+// read in a Memory that other sources may share.
+func (r Reader) Polling(memory *Memory) Reader {
+	r.catalog, r.memory = catalog.ForPolling(r.catalog.Store, r.catalog.Names), memory
+	return r
+}
+
+// Catalog is what the Reader reads.
+func (r Reader) Catalog() catalog.Catalog { return r.catalog }
 
 // Recent reports on the last n ready hours and the open ones.
 func (r Reader) Recent(n int) (*Source, error) {
@@ -86,6 +110,15 @@ func (r Reader) Recent(n int) (*Source, error) {
 	return r.report(status, slices.Compact(hours)...)
 }
 
+// Span reports on each hour of a span.
+func (r Reader) Span(span hour.Span) (*Source, error) {
+	status, err := r.catalog.Status()
+	if err != nil {
+		return nil, err
+	}
+	return r.report(status, slices.Collect(span.All())...)
+}
+
 // One reports on one hour.
 func (r Reader) One(h hour.Hour) (*Source, error) {
 	status, err := r.catalog.Status()
@@ -97,8 +130,8 @@ func (r Reader) One(h hour.Hour) (*Source, error) {
 		return nil, err
 	}
 	if report := &source.Hours[0]; report.Manifest != nil {
-		err = r.explainReady(report)
-	} else if status != nil && (report.State != "unknown" || len(report.WaitsFor) == 0) {
+		err = source.unlessDamaged(r.explainReady(report))
+	} else if status != nil && report.Error == "" {
 		err = r.explainOpen(report, status)
 	}
 	return source, err
@@ -112,50 +145,70 @@ func (r Reader) report(status *wire.Status, hours ...hour.Hour) (*Source, error)
 		Name: r.source.Name, UpdatedAt: status.UpdatedAt, Stale: catalog.Stale(status),
 		Problems: status.Problems, Notices: status.Notices, TooLate: status.TooLate, Hours: []Hour{},
 	}
+	wanted := hour.SpansOf(hours...)
+	summaries, err := r.summaries(func(day hour.Span) (list, more bool) {
+		return slices.ContainsFunc(hours, day.Has), len(hours) > 0 && day.Last >= hours[0]
+	}, wanted.Has)
+	if err != nil {
+		return nil, err
+	}
+	ready := map[hour.Hour]Summary{}
+	for _, s := range summaries {
+		ready[s.Hour] = s
+	}
 	for _, h := range hours {
-		report, err := r.hour(status, h)
-		if errors.Is(err, store.ErrDamaged) { // It must not hide the other hours.
-			report, source.Problems = Hour{Hour: h, State: "unknown", WaitsFor: []string{err.Error()}}, append(source.Problems, err.Error())
-		} else if err != nil {
-			return nil, err
+		report := notReady(status, h)
+		if s, is := ready[h]; is {
+			if report, err = r.ready(source, status, s); err != nil {
+				return nil, err
+			}
 		}
 		source.Hours = append(source.Hours, report)
 	}
 	return source, nil
 }
 
-func (r Reader) hour(status *wire.Status, h hour.Hour) (Hour, error) {
-	m, err := r.catalog.Latest(h)
-	if err != nil {
-		return Hour{}, err
+// unlessDamaged lists a damaged file as a problem, so that it hides nothing else. It returns any other error.
+func (s *Source) unlessDamaged(err error) error {
+	if !errors.Is(err, store.ErrDamaged) {
+		return err
 	}
-	if m == nil {
-		for _, open := range status.Open {
-			if open.Hour == h {
-				return Hour{Hour: h, State: "open", Records: open.Records, WaitsFor: open.WaitsFor}, nil
-			}
+	if !slices.Contains(s.Problems, err.Error()) {
+		s.Problems, s.Damaged = append(s.Problems, err.Error()), append(s.Damaged, err.Error())
+	}
+	return nil
+}
+
+func notReady(status *wire.Status, h hour.Hour) Hour {
+	for _, open := range status.Open {
+		if open.Hour == h {
+			return Hour{Hour: h, State: StateOpen, Records: open.Records, WaitsFor: open.WaitsFor}
 		}
-		return Hour{Hour: h, State: "unknown"}, nil
 	}
-	report := Hour{Hour: h, State: string(m.Verdict()), Records: m.Stats.CountActual, Quarantined: m.Quarantined(), Manifest: m}
+	return Hour{Hour: h, State: StateUnknown}
+}
+
+func (r Reader) ready(source *Source, status *wire.Status, s Summary) (Hour, error) {
+	m, err := r.manifest(s.entry)
+	if err != nil {
+		return Hour{Hour: s.Hour, State: StateUnknown, WaitsFor: []string{err.Error()}, Error: err.Error()}, source.unlessDamaged(err)
+	}
+	report := Hour{Hour: s.Hour, State: string(m.Verdict()), Records: m.Stats.CountActual, Quarantined: m.Quarantined(), Manifest: m, Loaders: s.Loaders}
 	for _, revising := range status.Revising {
-		if revising.Hour == h {
+		if revising.Hour == s.Hour {
 			report.Revising = &revising
 		}
 	}
-	loaded := map[string]bool{}
-	for _, loader := range r.loaders {
-		if receipt, err := r.catalog.Receipt(loader.Name, h); err != nil {
-			return Hour{}, err
-		} else if receipt != nil {
-			report.Loads = append(report.Loads, receipt)
-			loaded[loader.Name] = receipt.Loaded(m)
+	for _, load := range s.Loaders {
+		if load.After != nil {
+			report.LoadsWait = append(report.LoadsWait, "Loader "+load.Loader+" "+load.Detail+".")
 		}
-	}
-	for _, loader := range r.loaders {
-		first := slices.DeleteFunc(slices.Clone(loader.After), func(name string) bool { return loaded[name] })
-		if len(first) > 0 && !loaded[loader.Name] && m.Verdict() == event.Good {
-			report.LoadsWait = append(report.LoadsWait, fmt.Sprintf("Loader %s waits until %s has succeeded.", loader.Name, strings.Join(first, " and ")))
+		receipt, err := r.catalog.Receipt(load.Loader, load.Span.Last)
+		if err := source.unlessDamaged(err); err != nil {
+			return Hour{}, err
+		}
+		if receipt != nil {
+			report.Loads = append(report.Loads, receipt)
 		}
 	}
 	return report, nil

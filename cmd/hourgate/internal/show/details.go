@@ -52,7 +52,9 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 		state = "ready, and has no verdict yet"
 	}
 	colouredLine(w, state, "%s %s is %s (revision %d).", m.Source, m.Hour, state, m.Revision)
-	if !m.PurgedAt.IsZero() {
+	if m.Purge != nil {
+		Line(w, "  Its records were purged at %s by %s: %s", instant(m.PurgedAt), m.Purge.By, m.Purge.Reason)
+	} else if !m.PurgedAt.IsZero() {
 		Line(w, "  Retention purged its files at %s.", m.PurgedAt.Format(time.RFC3339))
 	}
 	for _, kind := range []struct {
@@ -69,7 +71,9 @@ func Verdict(w io.Writer, m *wire.Manifest) {
 
 func notReady(w io.Writer, source string, h report.Hour) {
 	switch {
-	case h.State == "open":
+	case h.Error != "":
+		Line(w, "%s %s has a damaged manifest, so its verdict is unknown.", source, h.Hour)
+	case h.State == report.StateOpen:
 		Line(w, "%s %s is not ready; %s committed so far.", source, h.Hour, words.Count(h.Records, "record"))
 	case h.Hour.Time().After(time.Now()):
 		Line(w, "%s %s is not ready: it has not begun. Hours are UTC, and it is now %s.", source, h.Hour, instant(time.Now()))
@@ -99,6 +103,9 @@ func notReady(w io.Writer, source string, h report.Hour) {
 func ready(w io.Writer, h report.Hour, hosts int) {
 	m := h.Manifest
 	Verdict(w, m)
+	if m.Ruling != nil {
+		Line(w, "  It was %s by %s: %s", causes[m.Ruling.Kind], m.Ruling.By, m.Ruling.Reason)
+	}
 	if len(h.Running) > 0 {
 		Line(w, "  Checks still running since %s: %s", instant(m.ReadyAt), strings.Join(h.Running, ", "))
 	}

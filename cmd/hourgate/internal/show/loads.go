@@ -14,28 +14,39 @@ import (
 	"github.com/hourgate/hourgate/internal/words"
 )
 
+// loads prints each loader's present state. The attempts that led to it come later.
 func loads(w io.Writer, h report.Hour) {
-	for _, load := range h.Loads {
-		Line(w, "  Loader %s, revision %d: %s", load.Loader, load.Revision, outcome(load))
-		for _, warning := range load.Warnings() {
-			Line(w, "    warning: %s", warning)
+	for _, load := range h.Loaders {
+		name := load.Loader
+		if load.Day != "" {
+			name += " (day " + load.Day + ")"
 		}
-	}
-	for _, wait := range h.LoadsWait {
-		Line(w, "  %s", wait)
+		switch at := slices.IndexFunc(h.Loads, func(r *wire.Receipt) bool { return r.Loader == load.Loader }); {
+		case load.State == report.LoadHeld:
+			Line(w, "  Loader %s %s.", name, load.Detail)
+		case at < 0 || h.Loads[at].State != load.State:
+			Line(w, "  Loader %s: %s (%s)", name, load.State, load.Detail)
+		default:
+			Line(w, "  Loader %s, revision %d: %s", name, h.Loads[at].Revision, outcome(load, h.Loads[at]))
+			for _, warning := range h.Loads[at].Warnings() {
+				Line(w, "    warning: %s", warning)
+			}
+		}
+		if load.Next != nil {
+			step(w, "    ", *load.Next)
+		}
 	}
 }
 
-func outcome(load *wire.Receipt) string {
+func outcome(load report.Load, receipt *wire.Receipt) string {
 	text := string(load.State)
 	if load.State == wire.LoadRetrying {
-		text += " at " + instant(load.RetryAt)
+		text += " at " + instant(receipt.RetryAt)
 	}
-	if last := load.Last(); last != nil && last.Error+last.Skipped != "" {
-		text += " (" + gist(last.Error+last.Skipped) + ")"
-	}
-	if last := load.Last(); last != nil && load.State == wire.LoadSucceeded {
+	if last := receipt.Last(); last != nil && load.State == wire.LoadSucceeded {
 		text += counted(last.Counts)
+	} else if load.Detail != "" {
+		text += " (" + load.Detail + ")"
 	}
 	return text
 }
@@ -59,9 +70,9 @@ func counted(counts map[string]int64) string {
 }
 
 // note is a load's part of a line in the table of hours.
-func note(load *wire.Receipt) string {
+func note(load report.Load) string {
 	text := fmt.Sprintf("%s: %s", load.Loader, load.State)
-	if n := len(load.Warnings()); n > 0 {
+	if n := load.Warnings; n > 0 {
 		text += " with " + words.Count(int64(n), "warning")
 	}
 	return text
@@ -82,15 +93,6 @@ func latestLoadWarnings(w io.Writer, s *report.Source) {
 			Line(w, "%s %s: warning from loader %s: %s", s.Name, latest[name].Hour, name, warning)
 		}
 	}
-}
-
-// gist is an error's first and last line, which is where most programs put the cause. The log has the rest.
-func gist(text string) string {
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	if len(lines) == 1 {
-		return fmt.Sprintf("%.400s", lines[0])
-	}
-	return fmt.Sprintf("%.200s … %.200s", lines[0], strings.TrimSpace(lines[len(lines)-1]))
 }
 
 func attempts(w io.Writer, loads []*wire.Receipt) {

@@ -29,6 +29,9 @@ func Table(w io.Writer, sources ...*report.Source) {
 				if lossIsUnknown(m.Checks) {
 					missing = "-"
 				}
+				if m.Ruling != nil {
+					notes = append(notes, causes[m.Ruling.Kind]+" by "+m.Ruling.By)
+				}
 				if !m.PurgedAt.IsZero() {
 					notes = append(notes, "purged")
 				}
@@ -41,8 +44,10 @@ func Table(w io.Writer, sources ...*report.Source) {
 					}
 				}
 			}
-			for _, load := range h.Loads {
-				notes = append(notes, note(load))
+			for _, load := range h.Loaders {
+				if load.State != report.LoadHeld && load.State != report.LoadNotDue {
+					notes = append(notes, note(load))
+				}
 			}
 			states = append(states, h.State)
 			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", s.Name, h.Hour, Safe(h.State), revision,

@@ -1,6 +1,7 @@
-// A source's last seven days, an hour a cell.
+// A source's hours, a cell each.
+import { address } from './address.js';
 import { el } from './dom.js';
-import { address, count, day, firstShown, indexOf, mark, nameOf, stateOf, states } from './words.js';
+import { count, day, indexOf, mark, nameOf, stateOf, states, twoDigits } from './words.js';
 
 const range = (length) => [...Array(length).keys()];
 
@@ -19,10 +20,18 @@ function cell(source, index, now, chosen) {
   return el('a', { class: `cell ${state}`, href, title: label, 'aria-label': label, 'aria-current': href === chosen ? 'true' : undefined, tabindex: -1 }, states[state][0]);
 }
 
-export function grid(source, now, chosen) {
-  const days = range(7).map((n) => firstShown(now) + n * 24);
+// strip is the last 24 hours in one row.
+export const strip = (source, now) => el('span', { class: 'strip' }, range(24).map((n) => {
+  const hour = hourAt(source, now - 23 + n);
+  const state = hour && stateOf(hour);
+  return el('span', { class: state ?? 'blank', title: `${nameOf(now - 23 + n)}: ${states[state]?.[1] ?? 'nothing known'}` }, state !== 'good' && states[state]?.[0]);
+}));
+
+export function grid(source, first, now) {
+  const chosen = location.hash;
+  const days = range(7).map((n) => first + n * 24);
   const node = el('div', { class: 'grid', role: 'group', 'aria-label': `Hours of ${source.source}. Move with the arrow keys.` },
-    el('div', { class: 'day ruler', 'aria-hidden': 'true' }, el('span'), el('div', { class: 'cells' }, range(24).map((n) => el('span', {}, String(n).padStart(2, '0'))))),
+    el('div', { class: 'day ruler', 'aria-hidden': 'true' }, el('span'), el('div', { class: 'cells' }, range(24).map((n) => el('span', {}, twoDigits(n))))),
     days.map((start) => el('div', { class: 'day', id: `day-${source.source}-${start}` },
       el('span', {}, day(start)), el('div', { class: 'cells' }, range(24).map((n) => cell(source, start + n, now, chosen))))));
   // The grid is one stop for the tab key.

@@ -1,132 +1,122 @@
-// Asks the API every few seconds, and keeps the page in step with its answers and the address.
-import { el, patch } from './dom.js';
-import { grid, legend, moveInGrid } from './grid.js';
-import { ROWS, hour } from './hour.js';
-import { now } from './now.js';
-import { plot, plotKey } from './plot.js';
-import { WEEK, indexAt, indexOf, instant, nameOf } from './words.js';
+// Keeps the page in step with the API's answers and with the address.
+import { address, chosen, weekOf } from './address.js';
+import { ask, latest } from './api.js';
+import { banner } from './banner.js';
+import { patch } from './dom.js';
+import { moveInGrid } from './grid.js';
+import { hour } from './hour.js';
+import { LOSSY_HOSTS } from './loss.js';
+import { copy, expanded } from './parts.js';
+import { moveInPlot } from './plot.js';
+import { card, list, withCards } from './sources.js';
+import { WEEK, indexAt, instant, nameOf } from './words.js';
 
-const EVERY = 5e3;
-const TIMEOUT = 25e3;
-// Data this old is not current, whatever the cause: a laptop's sleep, or answers that crawl.
-const OLD = 90e3;
+const EVERY = 4e3;
+// An answer this old is not current, whatever the cause: a daemon that hangs, or a laptop's sleep.
+const OLD = 12e3;
+const ALL_ROWS = 10000;
 
 const byId = (id) => document.getElementById(id);
-let data;
-let failure;
-let detail;
+const isOld = (answer) => Date.now() - answer.readAt > OLD;
 
-// Sequence numbers have 64 bits, which a JavaScript number would round.
-const exact = (key, value, context) => ((key === 'first' || key === 'last') && context?.source) || value;
+const weekPath = (source, now) => `sources/${source}/hours?before=${nameOf(weekOf(source, now) + WEEK)}&limit=${2 * WEEK}`;
+const hourPath = (rows) => `sources/${chosen().source}/hours/${chosen().hour}?rows=${rows}`;
+// The short answer is shown until the long one has come.
+const hourAnswer = () => (latest(hourPath(ALL_ROWS)).body ? latest(hourPath(ALL_ROWS)) : latest(hourPath(LOSSY_HOSTS)));
 
-async function get(path) {
-  // The base leaves out any user and password in the address, which fetch refuses.
-  const response = await fetch(new URL(`api/v1/${path}`, location.origin + location.pathname), { signal: AbortSignal.timeout(TIMEOUT) });
-  if (response.headers.get('Content-Type') !== 'application/json') throw new Error(`HTTP ${response.status} ${response.statusText}`);
-  const body = JSON.parse(await response.text(), exact);
-  if (!response.ok) throw new Error(body.error);
-  return body;
+function paths() {
+  const overview = latest('overview').body;
+  const weeks = overview ? withCards(overview.sources).map((source) => weekPath(source.source, indexAt(overview.now))) : [];
+  const long = ['loss', 'hosts', 'gaps'].some((name) => expanded.has(`hour-${name}`));
+  return ['overview', ...weeks, ...(chosen().hour ? [hourPath(LOSSY_HOSTS)] : []), ...(chosen().hour && long ? [hourPath(ALL_ROWS)] : [])];
 }
 
-function chosen() {
-  const [source, name] = location.hash.slice(1).split('/');
-  return name ? { source, hour: name } : undefined;
+function whyLost() {
+  const answer = latest('overview');
+  if (answer.error) return `The last request failed (${answer.error.message})`;
+  return isOld(answer) ? `It has not answered for over ${OLD / 1e3} seconds` : undefined;
 }
 
-async function readSources() {
-  const next = await get('sources');
-  next.index = indexAt(next.now);
-  for (const source of next.sources) {
-    source.hours = new Map();
-    if (source.error) continue;
-    try {
-      const page = await get(`sources/${source.source}/hours?before=${nameOf(next.index + 1)}&limit=${2 * WEEK}`);
-      for (const one of page.hours) source.hours.set(indexOf(one.hour), one);
-    } catch (error) {
-      source.error = error.message;
-    }
-  }
-  return { ...next, readAt: Date.now() };
+// staleNotice is empty while all that the page shows is current. An hour that does not exist is an answer too.
+function staleNotice() {
+  const overview = latest('overview').body;
+  if (whyLost()) return `No answer from hourgate. ${overview ? `This page is as of ${instant(overview.now)} UTC.` : ''}`;
+  const behind = overview?.sources.some((source) => source.error || source.late) || paths().map(latest).some((answer) => isOld(answer) && !(answer.error?.status < 500));
+  return behind ? 'Storage is slow or does not answer. The hours on this page may be out of date.' : '';
 }
 
-async function readHour() {
-  const [hash, wanted] = [location.hash, chosen()];
-  if (!wanted) return;
-  const answer = await get(`sources/${wanted.source}/hours/${wanted.hour}?rows=${ROWS}`).catch((error) => ({ error: error.message }));
-  // A daemon that is gone should not take the hour with it from under the reader's eyes.
-  if (hash === location.hash && !(failure && answer.error && detail)) detail = answer;
-}
-
-function card(source, width) {
-  const facts = source.error ? 'cannot be read' : `last ready hour: ${source.last_ready ?? 'none'}${source.stale ? ' · status is stale' : ''}`;
-  return el('section', { class: source.stale || source.error ? 'card source stale' : 'card source', id: `source-${source.source}` },
-    el('div', { class: 'heading' }, el('h2', {}, source.source), el('span', { class: 'quiet' }, facts)),
-    grid(source, data.index, location.hash), legend(),
-    el('div', { class: 'heading' }, el('h3', {}, 'Records an hour'), plotKey()), plot(source, data.index, width),
-    source.too_late > 0 && el('p', { class: 'quiet' }, `Records that went to quarantine as too old, and that the next hour to close will list: ${source.too_late.toLocaleString('en-US')}.`),
-    (source.notices ?? []).map((notice) => el('p', { class: 'quiet' }, `At ${instant(notice.at)}, ${notice.text}.`)));
-}
-
-function render() {
-  if (!data && !failure) return;
-  const lost = failure ?? (Date.now() - data.readAt > OLD ? 'The last one is too old to trust' : undefined);
-  const { headline, node } = now(data, lost);
+function draw(lost) {
+  const overview = latest('overview').body;
+  if (!overview && !lost) return;
+  const { headline, node } = banner(overview, lost);
   document.title = `${headline} · hourgate`;
   document.body.classList.toggle('lost', Boolean(lost));
   patch(byId('now'), [node]);
-  if (!data) return;
-  byId('clock').textContent = `as of ${instant(data.now)} UTC`;
-  const width = innerWidthOf(byId('now').firstChild);
-  const cards = data.sources.map((source) => card(source, width));
-  const wanted = chosen();
-  if (wanted) cards.splice(data.sources.findIndex((source) => source.source === wanted.source) + 1, 0, hour(wanted, detail));
-  patch(byId('sources'), cards);
 }
 
-function innerWidthOf(node) {
-  return Math.max(200, node.clientWidth - 2 * parseFloat(getComputedStyle(node).paddingRight));
+function drawSources() {
+  const overview = latest('overview').body;
+  if (!overview) return;
+  byId('clock').textContent = `as of ${instant(overview.now)} UTC`;
+  const [now, top, shown] = [indexAt(overview.now), byId('now').firstChild, withCards(overview.sources)];
+  const width = Math.max(200, top.clientWidth - 2 * parseFloat(getComputedStyle(top).paddingRight));
+  const cards = shown.map((source) => card(source, latest(weekPath(source.source, now)), now, width));
+  if (chosen().hour) cards.splice(shown.findIndex((source) => source.source === chosen().source) + 1, 0, hour(chosen(), hourAnswer()));
+  patch(byId('sources'), [...cards, list(overview, now)].filter(Boolean));
 }
+
+// awaited is true from a change of address until what it names has been drawn and scrolled to.
+let awaited = true;
 
 function reveal() {
-  byId('hour-title')?.focus({ preventScroll: true });
-  byId('hour')?.scrollIntoView();
+  const { source, hour: name } = chosen();
+  const ended = (answer) => answer.body || answer.error;
+  if (!awaited || !paths().map(latest).every(ended)) return;
+  awaited = false;
+  if (name) byId('hour-title')?.focus({ preventScroll: true });
+  byId(name ? 'hour' : `source-${source}`)?.scrollIntoView({ block: name ? 'start' : 'nearest' });
 }
 
-async function refresh() {
+function render() {
+  ask(paths(), EVERY, render);
+  byId('stale').textContent = staleNotice();
   try {
-    [data, failure] = [await readSources(), undefined];
+    draw(whyLost());
+    drawSources();
+    reveal();
   } catch (error) {
-    failure = `The last request failed (${error.message})`;
-  }
-  await readHour();
-  try {
-    render();
-  } catch (error) {
-    failure = `Its answer could not be shown (${error.message})`;
-    render();
-  } finally {
-    setTimeout(refresh, EVERY);
+    draw(`Its answer could not be shown (${error.message})`);
+    console.error(error);
   }
 }
 
-addEventListener('hashchange', async (event) => {
+addEventListener('hashchange', (event) => {
   const stepping = document.activeElement.id.startsWith('step');
-  detail = undefined;
-  if (!chosen()) {
-    render();
-    [...document.querySelectorAll('a.cell')].find((cell) => cell.href === event.oldURL)?.focus();
-    return;
+  for (const key of expanded) {
+    if (key.startsWith('hour-')) expanded.delete(key);
   }
-  if (!stepping) render();
-  await readHour();
+  awaited = !stepping;
   render();
-  if (!stepping) reveal();
+  if (!chosen().hour) [...document.querySelectorAll('a.cell')].find((cell) => cell.href === event.oldURL)?.focus();
 });
-addEventListener('click', (event) => event.target.closest('a')?.getAttribute('href') === location.hash && reveal());
+addEventListener('click', ({ target }) => {
+  if (target.matches('[data-copy]')) copy(target);
+  if (target.matches('[data-toggle]')) {
+    if (!expanded.delete(target.dataset.toggle)) expanded.add(target.dataset.toggle);
+    render();
+  }
+  if (target.closest('a')?.getAttribute('href') === location.hash) {
+    awaited = true;
+    reveal();
+  }
+});
+// A year that is still being typed is below 1970.
+addEventListener('change', ({ target }) => {
+  if (target.value >= '1970') location.hash = address(target.dataset.source, target.value);
+});
 addEventListener('keydown', moveInGrid);
+for (const type of ['keydown', 'pointerdown', 'pointermove']) addEventListener(type, (event) => moveInPlot(event) && drawSources());
 addEventListener('resize', render);
 document.addEventListener('visibilitychange', render);
-setInterval(() => data && Date.now() - data.readAt > OLD && render(), EVERY);
-
-await refresh();
-reveal();
+setInterval(() => (staleNotice() === byId('stale').textContent ? ask(paths(), EVERY, render) : render()), 500);
+render();

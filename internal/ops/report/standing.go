@@ -1,0 +1,62 @@
+package report
+
+import (
+	"errors"
+	"path"
+	"time"
+
+	"github.com/hourgate/hourgate/internal/config"
+	"github.com/hourgate/hourgate/internal/hour"
+	"github.com/hourgate/hourgate/internal/storage/catalog"
+	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/wire"
+)
+
+// Standing is all that is needed to tell whether a source needs somebody.
+type Standing struct {
+	Source *config.Source
+	// At is when it was read.
+	At time.Time
+	// Status is nil if no gate has run, or if StatusError says that its file is damaged.
+	Status      *wire.Status
+	StatusError error
+	Stale       bool
+	// Hours are the ready ones of catalog.Watched, oldest first.
+	Hours []Summary
+	// Next is the hour that must become ready next. It is nil for a source that has never started.
+	Next *hour.Hour
+}
+
+// Latest returns the latest ready hour, or nil.
+func (s *Standing) Latest() *Summary {
+	if len(s.Hours) == 0 {
+		return nil
+	}
+	return &s.Hours[len(s.Hours)-1]
+}
+
+// Standing reads where the source stands.
+func (r Reader) Standing() (*Standing, error) {
+	s := &Standing{Source: r.source, At: time.Now()}
+	// The status comes first, so that an hour which closes meanwhile is either open in it or listed as ready.
+	if s.Status, s.StatusError = r.catalog.Status(); s.StatusError != nil && !errors.Is(s.StatusError, store.ErrDamaged) {
+		return nil, s.StatusError
+	}
+	s.Stale = catalog.Stale(s.Status)
+	var watched *hour.Span // Unknown until the latest hour is found.
+	var err error
+	s.Hours, err = r.summaries(func(day hour.Span) (list, more bool) { return true, watched == nil || day.Last >= watched.First }, func(h hour.Hour) bool {
+		if watched == nil {
+			watched, s.Next = new(catalog.Watched(r.source, h)), new(h+1)
+		}
+		return watched.Has(h)
+	})
+	if err != nil || s.Next != nil {
+		return s, err
+	}
+	origin, err := store.Load[wire.Origin](r.catalog.Store, path.Join(r.catalog.Names.Origin(), "origin.json"))
+	if origin != nil {
+		s.Next = new(hour.Of(origin.Created))
+	}
+	return s, err
+}
