@@ -36,6 +36,7 @@ func runCommand(g *globals) *cobra.Command {
 			return unlessStopped(cmd, err)
 		}
 		defer d.Close()
+		d.ConfigFile = g.configPath()
 		d.Metrics.MustRegister(buildInfo())
 		listener, err := net.Listen("tcp", cfg.HTTP.Listen)
 		if err != nil {

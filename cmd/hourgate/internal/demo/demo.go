@@ -71,6 +71,7 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer d.Close()
+	d.ConfigFile = file
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
