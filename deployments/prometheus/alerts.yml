@@ -72,6 +72,15 @@ groups:
           summary: "{{ $labels.source }}: the next hour is overdue by {{ $value | humanizeDuration }}"
           runbook: docs/runbooks.md#hourgatehouroverdue
 
+      - alert: HourgateChecksStuck
+        # Every instance reads this from storage, and allows the checks their time first.
+        expr: max by (job, source) (last_over_time(hourgate_needs_attention{kind="stuck-checks"}[5m])) > 0
+        for: 15m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.source }}: hours whose checks have not finished: {{ $value }}"
+          runbook: docs/runbooks.md#hourgatechecksstuck
+
       - alert: HourgateConsumerLagging
         # More than 10,000 records, and more than 600 seconds' worth at the last hour's pace.
         expr: |

@@ -375,6 +375,26 @@ tests:
         eval_time: 60m
         exp_samples: []
 
+  - name: HourgateChecksStuck fires through a restart
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_needs_attention{job="hourgate", instance="a", source="text", kind="stuck-checks"}', values: '3x30 stale'}
+      - {series: 'hourgate_needs_attention{job="hourgate", instance="b", source="text", kind="stuck-checks"}', values: '_x34 3x30'}
+    promql_expr_test:
+      - expr: sum(count_over_time(ALERTS{alertname="HourgateChecksStuck", alertstate="firing"}[450s]))
+        eval_time: 36m
+        exp_samples: [{labels: '{}', value: 8}]
+
+  - name: HourgateChecksStuck is quiet on a short backlog of checks, and on other trouble
+    interval: 1m
+    input_series:
+      - {series: 'hourgate_needs_attention{job="hourgate", instance="a", source="text", kind="stuck-checks"}', values: '2x10 0x50'}
+      - {series: 'hourgate_needs_attention{job="hourgate", instance="a", source="text", kind="bad-hour"}', values: '1x60'}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="HourgateChecksStuck", alertstate="firing"}[1d])
+        eval_time: 60m
+        exp_samples: []
+
   - name: HourgateLoadersUnowned fires through a takeover of the gate
     interval: 1m
     input_series:
