@@ -2,9 +2,11 @@
 package api
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -26,8 +28,14 @@ type Instance struct {
 	Kafka      *kafka.Cluster
 }
 
-// Handler serves every route.
-func Handler(in Instance) http.Handler {
+// Routes serves every route.
+type Routes struct {
+	http.Handler
+	sources sources
+}
+
+// Handler returns an instance's routes.
+func Handler(in Instance) *Routes {
 	mux := http.NewServeMux()
 	s, own := newSources(in), prometheus.NewRegistry()
 	own.MustRegister(attentionMetric{s})
@@ -43,5 +51,24 @@ func Handler(in Instance) http.Handler {
 	})
 	s.route(mux)
 	routePage(mux)
-	return mux
+	return &Routes{mux, s}
+}
+
+// The first reading ahead waits until the roles have started.
+const firstReadAhead, readAheadEvery = 30 * time.Second, 10 * time.Minute
+
+// ReadAhead reads the recent hours now and then until ctx ends, so that the first visitor need not wait for a
+// week of manifests. It leaves a bucket alone, where each request costs money.
+func (r *Routes) ReadAhead(ctx context.Context) {
+	if _, is := r.sources.instance.Store.(store.Bucket); is {
+		return
+	}
+	for wait := firstReadAhead; ; wait = readAheadEvery {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+			r.sources.standings(0)
+		}
+	}
 }

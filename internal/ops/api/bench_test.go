@@ -102,9 +102,9 @@ func BenchmarkFirstLoad(b *testing.B) {
 			load(b, start())
 		}
 	})
-	b.Run("scraped before", func(b *testing.B) {
+	b.Run("already running", func(b *testing.B) {
 		handler := start()
-		load(b, handler)
+		load(b, handler) // It reads what ReadAhead does.
 		for b.Loop() {
 			b.StopTimer()
 			time.Sleep(freshFor) // So that storage is read again.

@@ -33,7 +33,7 @@ type site struct {
 	*testing.T
 	store.Store
 	names        layout.Source
-	handler      http.Handler
+	handler      *Routes
 	now          hour.Hour
 	opens, lists atomic.Int64
 	hang         chan struct{}

@@ -38,6 +38,21 @@ func TestHungStorageKeepsTheBadHoursInSightAndHoldsUpNoScrape(t *testing.T) {
 	})
 }
 
+func TestTheFirstVisitorFindsTheManifestsRead(t *testing.T) {
+	withSite(t, func(s *site) {
+		for h := s.now - 48; h < s.now; h++ {
+			s.ready(h, event.Bad)
+		}
+		go s.handler.ReadAhead(s.Context())
+		time.Sleep(time.Minute)
+		s.opens.Store(0)
+		s.want("/api/v1/overview", http.StatusOK, "48 bad hours")
+		if opens := s.opens.Load(); opens != 2 {
+			s.Errorf("%d files were opened, want only the gate's status and the loaders' progress", opens)
+		}
+	})
+}
+
 func TestADamagedFileBlanksOnlyItself(t *testing.T) {
 	withSite(t, func(s *site) {
 		s.put(s.names.Manifest(s.now-1, 1), "damaged")

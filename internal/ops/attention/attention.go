@@ -148,6 +148,9 @@ func combine(group []Item) Item {
 	if all.Sources = slices.Compact(all.Sources); len(all.Sources) > 1 && group[0].shared != nil {
 		all.Next = group[0].shared
 	}
+	if all.Kind == noLoaders && len(all.Sources) == 1 { // Storage and Kafka say the same, and storage says more.
+		return group[0]
+	}
 	if all.Kind == problem { // They are one problem, seen by several tasks.
 		all.Count = 1
 	}

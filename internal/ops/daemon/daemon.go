@@ -129,6 +129,7 @@ func (d *Daemon) Run(ctx context.Context, roles []string, listener net.Listener)
 		})
 	}
 	handler := api.Handler(api.Instance{Metrics: d.Metrics, Problems: d.Health.Problems, Config: d.config, ConfigFile: d.ConfigFile, Store: d.Store, Kafka: d.Kafka})
+	go handler.ReadAhead(ctx)
 	group.Go(func() error { return api.Serve(ctx, listener, handler, d.config.HTTP.WebConfigFile, d.supervisor.Log) })
 	group.Go(func() error {
 		return sinks.RunWebhooks(ctx, d.config, d.Kafka, &d.supervisor, d.Metrics, slices.Contains(roles, role.Sinks))

@@ -97,6 +97,35 @@ func (b *browser) scheme(name string) {
 	must(b.T, err)
 }
 
+func (b *browser) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// everyLook checks a condition at desktop and phone width, in light and dark. The page must fit each width.
+func (b *browser) everyLook(name, condition string) {
+	b.Helper()
+	for _, width := range []int64{375, 1100} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		for _, look := range [][2]string{{"dark", "rgb(17, 21, 28)"}, {"light", "rgb(245, 246, 248)"}} {
+			b.scheme(look[0])
+			b.await(condition)
+			b.is(`[getComputedStyle(document.body).backgroundColor, document.documentElement.scrollWidth <= innerWidth]`, look[1]+",true")
+			if width == 375 { // No table hides a column either.
+				b.is(`[...document.querySelectorAll('.scroll')].filter((s) => s.scrollWidth > s.clientWidth).map((s) => s.ariaLabel)`, "")
+			}
+			b.photograph(fmt.Sprint(name, "-", width, "-", look[0]))
+		}
+	}
+}
+
+// photographTop is photograph for the part of the page above an element.
+func (b *browser) photographTop(name, selector string) {
+	b.value(`(document.body.style.cssText = 'overflow: clip; height: ' + (one('` + selector + `').getBoundingClientRect().top + scrollY) + 'px', document.documentElement.style.overflow = 'auto')`)
+	b.photograph(name)
+	b.value(`document.body.style.cssText = document.documentElement.style.cssText = ''`)
+}
+
 // photograph saves the whole page, if HOURGATE_SCREENSHOTS names a folder.
 func (b *browser) photograph(name string) {
 	if folder := os.Getenv("HOURGATE_SCREENSHOTS"); folder != "" {

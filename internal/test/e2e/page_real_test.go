@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -50,19 +51,29 @@ func TestRealStatusPage(t *testing.T) {
 	page, broker, stopDemo := serveDemo(t)
 	b := newBrowser(t)
 	b.do(chromedp.Navigate(page))
-	b.await(`text('h1') === '2 bad hours'`)
+	b.everyLook("demo", `text('h1') === '2 bad hours' && one('.plot') && !one('.cell.unloaded')`)
 	b.is(`document.querySelectorAll('.grid .cell').length`, "168")
 	b.is(`[...document.querySelectorAll('.cell.good, .cell.warned, .cell.bad')].slice(0, 6).map((c) => c.textContent).join('')`, "✓✓✓✕✓✕")
 	b.is(`/drift: .*fewer.*loss: 542 of/.test(text('#now'))`, "true")
 	b.is(`['.this-week', '.last-week'].every((line) => one('.plot ' + line).getBBox().width > 700)`, "true")
-	b.photograph("wide")
 
+	// Every lost record has its place in the picture.
 	bad := b.value(`one('.cell.bad').hash`)
-	b.do(chromedp.Click(chromedp.CSS(`.cell[href="` + bad + `"]`)))
-	b.await(`text('#checks tbody tr').startsWith('lossfail542 of')`)
-	b.is(`[location.hash, document.activeElement.id]`, bad+",hour-title")
-	b.is(`['#hosts', '#gaps'].every((id) => text(id).includes('.edge.example'))`, "true")
-	b.photograph("hour")
+	b.click(`.cell[href="` + bad + `"]`)
+	b.await(`text('#checks tbody tr').startsWith('lossfail542 of') && document.activeElement.id === 'hour-title'`)
+	b.is(`[location.hash, /A week before1\d,\d{3}Change/.test(text('#hour dl'))]`, bad+",true")
+	b.is(`[document.querySelectorAll('#loss svg').length, [...document.querySelectorAll('#loss rect')].reduce((sum, r) => sum + +r.dataset.missing, 0)]`, "20,542")
+	b.photographTop("readme", "#next")
+	b.everyLook("hour", `one('#gaps') && one('#loss svg').clientWidth > 300`)
+	b.click(`#gaps .toggle`)
+	b.await(`[...document.querySelectorAll('#gaps td:nth-child(5)')].reduce((sum, td) => sum + +td.textContent, 0) === 542`)
+	b.click(`#gaps .toggle`)
+
+	// The plot follows keys and a finger.
+	b.do(chromedp.Focus(chromedp.CSS(`.plot`)), chromedp.KeyEvent(kb.Home), chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent(kb.ArrowRight))
+	b.await(`one('.plot').ariaValueNow === '25' && /01:00: [\d,]+; a week before, [\d,]+/.test(text('.reading'))`)
+	b.touch(".plot")
+	b.await(`Math.abs(one('.plot').ariaValueNow - 80) < 3`)
 
 	// Late records revise the hour while the page is open. Their host's name is HTML, which the page must show
 	// as text.
@@ -71,23 +82,31 @@ func TestRealStatusPage(t *testing.T) {
 	sendLate(t, broker, strings.TrimPrefix(bad, "#text/"), name)
 	b.await(`text('#revisions').includes('late records') && text('#now').includes('<img') && text('#gaps').includes('<img')`)
 	b.is(`[scrollY > 250 && scrollY < 400, document.activeElement.ariaLabel]`, "true,Hosts")
-	b.is(`[text('#hosts td'), one('main img'), window.ran]`, name+",,")
-	b.is(`text('#gaps td:nth-child(4)')`, "9007199254741003")
+	b.is(`[text('#hosts td'), text('#loss .name'), one('main img'), window.ran]`, name+","+name+",,")
+	b.is(`text('#gaps td:nth-child(6)')`, "9007199254741003")
 
-	b.do(chromedp.Focus(chromedp.CSS(`.cell[tabindex="0"]`)), chromedp.KeyEvent(kb.ArrowLeft), chromedp.KeyEvent(kb.Enter))
-	b.await(`text('#hour-title').endsWith('good') && text('#loader-runs').includes('refinesucceeded')`)
+	b.click(`#next button`)
+	b.await(`text('#next button') === 'Copied'`)
+	paste(t, b.value(`getSelection()`))
+	b.await(`text('h1') === '1 bad hour' && one('.cell.accepted') && /^Accepted by .*: usable despite loss/.test(text('#hour > :nth-child(2)'))`)
 
-	b.scheme("dark")
-	b.do(chromedp.EmulateViewport(375, 700), chromedp.Navigate("about:blank"), chromedp.Navigate(page+bad))
-	b.await(`one('#gaps')`)
-	b.is(`document.documentElement.scrollWidth <= 375`, "true")
-	b.is(`getComputedStyle(document.body).backgroundColor`, "rgb(17, 21, 28)")
-	b.photograph("narrow")
+	b.do(chromedp.Focus(chromedp.CSS(`.cell[aria-current]`)), chromedp.KeyEvent(kb.ArrowLeft), chromedp.KeyEvent(kb.Enter))
+	b.await(`text('#hour-title').endsWith('good') && text('#loaders li').startsWith('refine succeeded')`)
 	equal(t, "the console", b.logged(), "[]")
 
 	stopDemo()
-	b.await(`text('h1') === 'No answer from hourgate' && one('body.lost #gaps')`)
-	b.photograph("lost")
+	b.everyLook("lost", `text('h1') === 'No answer from hourgate' && one('body.lost #hosts')`)
+}
+
+// touch taps the middle of an element.
+func (b *browser) touch(selector string) {
+	var x, y float64
+	_, err := fmt.Sscan(b.value(`((box) => (box.x + box.width / 2) + ' ' + (box.y + box.height / 2))((one('`+selector+`').scrollIntoView(), one('`+selector+`').getBoundingClientRect()))`), &x, &y)
+	must(b.T, err)
+	for _, step := range []input.DispatchTouchEventParams{{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}}, {Type: "touchEnd", TouchPoints: []*input.TouchPoint{}}} {
+		_, err = chromedp.Call(b.tab, input.DispatchTouchEvent, step)
+		must(b.T, err)
+	}
 }
 
 // sendLate sends a minute's records of one host, of which the middle 80 are lost. Its numbers are beyond 2^53.

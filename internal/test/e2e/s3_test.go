@@ -105,8 +105,8 @@ func TestAQuietSourceAnOpenPageAndWaitDoNotListTheBucket(t *testing.T) {
 	// The page's answers are fresh for 4 s, and wait reads the status every second.
 	var listed, since int64
 	testenv.Eventually(t, "the status is read 30 times with no listing between", func() bool {
-		for _, route := range []string{"", "/text/hours", "/text/hours/" + h0.String()} {
-			code, _ := daemon.get("/api/v1/sources" + route)
+		for _, route := range []string{"/metrics", "/api/v1/overview", "/api/v1/sources", "/api/v1/sources/text/hours", "/api/v1/sources/text/hours/" + h0.String()} {
+			code, _ := daemon.get(route)
 			equal(t, route, code, http.StatusOK)
 		}
 		if now := listings.Load(); now != listed {

@@ -76,7 +76,6 @@ function silent(m) {
 function ready(h) {
   const m = h.manifest;
   return [
-    loss(h),
     table('Checks', ['Check', 'Result', '~Finding'], m.checks?.toSorted((a, b) => gravity.indexOf(a.status) - gravity.indexOf(b.status)), (c) => [c.name, pill(c.status), c.message]),
     attempts(h), silent(m),
     table('Hosts', ['Host', '#Missing', '#Share', '#Records', '#Duplicates', '#Restarts', '#No time', '#No number', '#Bad requests', 'Process'], h.hosts, (r) => [
@@ -98,7 +97,8 @@ const failures = (h) => h.manifest?.checks?.filter((c) => ['fail', 'error'].incl
 const body = (h) => [
   h.manifest && rulings(h.manifest),
   [...failures(h), ...(h.damaged ?? [])].map((text) => el('p', { class: 'failure' }, text)),
-  !h.error && [figures(h), waits(h)], loaders(h), h.next && el('section', { id: 'next' }, el('h3', {}, 'What to do'), h.next.map(step)),
+  !h.error && [figures(h), waits(h)], loaders(h), loss(h),
+  h.next && el('section', { id: 'next' }, el('h3', {}, 'What to do'), h.next.map(step)),
   partitions(h), h.manifest && ready(h),
   h.imported && el('p', { class: 'quiet' }, 'These figures were imported from another system, as a baseline for drift.'),
 ];

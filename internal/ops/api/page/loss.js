@@ -15,8 +15,8 @@ function stretches(minutes, hour) {
     else if (n > 0) runs.push([minute, minute]);
   });
   const time = (minute) => `${hour}:${twoDigits(minute)}`;
-  if (runs.length > 2) return `in ${count(minutes.filter(Boolean).length, 'minute')} of ${time(runs[0][0])}–${time(runs.at(-1)[1])}`;
-  return runs.map(([first, last]) => (first === last ? time(first) : `${time(first)}–${time(last)}`)).join(', ');
+  if (runs.length > 2) return `within ${time(runs[0][0])}–${time(runs.at(-1)[1])}`;
+  return runs.map(([first, last]) => (first === last ? `at ${time(first)}` : `in ${time(first)}–${time(last)}`)).join(', ');
 }
 
 function row(loss, most, hour) {

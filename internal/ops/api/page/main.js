@@ -63,6 +63,8 @@ function drawSources() {
   const cards = shown.map((source) => card(source, latest(weekPath(source.source, now)), now, width));
   if (chosen().hour) cards.splice(shown.findIndex((source) => source.source === chosen().source) + 1, 0, hour(chosen(), hourAnswer()));
   patch(byId('sources'), [...cards, list(overview, now)].filter(Boolean));
+  // A field that has been typed in no longer follows its value attribute.
+  for (const field of document.querySelectorAll('input:not(:focus)')) field.value = field.defaultValue;
 }
 
 // awaited is true from a change of address until what it names has been drawn and scrolled to.
