@@ -43,7 +43,7 @@ func (g *globals) candidates(kind string) (names []string) {
 	switch kind {
 	case "SOURCE":
 		return sourceNames(cfg)
-	case "HOUR":
+	case "HOUR", "SPAN":
 		for age := range hour.Hour(24) {
 			names = append(names, (hour.Of(time.Now()) - age).String())
 		}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -119,18 +120,20 @@ func (b *browser) everyLook(name, condition string) {
 	}
 }
 
-// photographTop is photograph for the part of the page above an element.
-func (b *browser) photographTop(name, selector string) {
-	b.value(`(document.body.style.cssText = 'overflow: clip; height: ' + (one('` + selector + `').getBoundingClientRect().top + scrollY) + 'px', document.documentElement.style.overflow = 'auto')`)
-	b.photograph(name)
-	b.value(`document.body.style.cssText = document.documentElement.style.cssText = ''`)
-}
-
-// photograph saves the whole page, if HOURGATE_SCREENSHOTS names a folder.
-func (b *browser) photograph(name string) {
-	if folder := os.Getenv("HOURGATE_SCREENSHOTS"); folder != "" {
-		image, err := chromedp.Run(b.tab, chromedp.FullScreenshot(100))
-		must(b.T, err)
-		must(b.T, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
+// photograph saves the page, if HOURGATE_SCREENSHOTS names a folder. Given a selector, it ends above that element.
+func (b *browser) photograph(name string, above ...string) {
+	folder := os.Getenv("HOURGATE_SCREENSHOTS")
+	if folder == "" {
+		return
 	}
+	shot := chromedp.FullScreenshot(100)
+	for _, selector := range above {
+		height, err := strconv.ParseInt(b.value(`(scrollTo(0, 0), one('`+selector+`').offsetTop)`), 10, 64)
+		must(b.T, err)
+		b.do(chromedp.EmulateViewport(1100, height))
+		shot = chromedp.CaptureScreenshot()
+	}
+	image, err := chromedp.Run(b.tab, shot)
+	must(b.T, err)
+	must(b.T, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
 }

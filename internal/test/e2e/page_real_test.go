@@ -63,7 +63,7 @@ func TestRealStatusPage(t *testing.T) {
 	b.await(`text('#checks tbody tr').startsWith('lossfail542 of') && document.activeElement.id === 'hour-title'`)
 	b.is(`[location.hash, /A week before1\d,\d{3}Change/.test(text('#hour dl'))]`, bad+",true")
 	b.is(`[document.querySelectorAll('#loss svg').length, [...document.querySelectorAll('#loss rect')].reduce((sum, r) => sum + +r.dataset.missing, 0)]`, "20,542")
-	b.photographTop("readme", "#next")
+	b.photograph("readme", "#next")
 	b.everyLook("hour", `one('#gaps') && one('#loss svg').clientWidth > 300`)
 	b.click(`#gaps .toggle`)
 	b.await(`[...document.querySelectorAll('#gaps td:nth-child(5)')].reduce((sum, td) => sum + +td.textContent, 0) === 542`)

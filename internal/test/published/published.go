@@ -60,9 +60,10 @@ func (s Source) Hour(h hour.Hour, verdict event.Verdict, edits ...func(*wire.Man
 // Load writes the receipt of one attempt on a manifest, 10 minutes ago, after some edits.
 func (s Source) Load(loader string, m *wire.Manifest, state wire.LoadState, edits ...func(*wire.Receipt)) {
 	attempt := wire.Attempt{Revision: m.Revision, Number: 1, State: state, Started: time.Now().Add(-10 * time.Minute)}
-	if state == wire.LoadFailed || state == wire.LoadRetrying {
+	switch state {
+	case wire.LoadFailed, wire.LoadRetrying:
 		attempt.State, attempt.Error = wire.LoadFailed, "disk full"
-	} else if state == wire.LoadWithdrawn {
+	case wire.LoadWithdrawn:
 		attempt.State = wire.LoadSucceeded
 	}
 	r := &wire.Receipt{Loader: loader, Source: m.Source, Hour: m.Hour, State: state, Revision: m.Revision, Digest: m.Digest(), Attempts: []wire.Attempt{attempt}}
