@@ -69,6 +69,7 @@ func (s *service) serve(ctx context.Context, d *daemon.Daemon, now setup) (*setu
 	if err != nil {
 		return nil, fmt.Errorf("http.listen: %w", err)
 	}
+	d.ConfigFile = s.configPath()
 	d.Metrics.MustRegister(buildInfo(), s.reloaded)
 	for _, warning := range now.config.RetentionWarnings() {
 		s.log.Warn(warning)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -97,11 +98,42 @@ func (b *browser) scheme(name string) {
 	must(b.T, err)
 }
 
-// photograph saves the whole page, if HOURGATE_SCREENSHOTS names a folder.
-func (b *browser) photograph(name string) {
-	if folder := os.Getenv("HOURGATE_SCREENSHOTS"); folder != "" {
-		image, err := chromedp.Run(b.tab, chromedp.FullScreenshot(100))
-		must(b.T, err)
-		must(b.T, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
+func (b *browser) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// everyLook checks a condition at desktop and phone width, in light and dark. The page must fit each width.
+func (b *browser) everyLook(name, condition string) {
+	b.Helper()
+	for _, width := range []int64{375, 1100} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		for _, look := range [][2]string{{"dark", "rgb(17, 21, 28)"}, {"light", "rgb(245, 246, 248)"}} {
+			b.scheme(look[0])
+			b.await(condition)
+			b.is(`[getComputedStyle(document.body).backgroundColor, document.documentElement.scrollWidth <= innerWidth]`, look[1]+",true")
+			if width == 375 { // No table hides a column either.
+				b.is(`[...document.querySelectorAll('.scroll')].filter((s) => s.scrollWidth > s.clientWidth).map((s) => s.ariaLabel)`, "")
+			}
+			b.photograph(fmt.Sprint(name, "-", width, "-", look[0]))
+		}
 	}
+}
+
+// photograph saves the page, if HOURGATE_SCREENSHOTS names a folder. Given a selector, it ends above that element.
+func (b *browser) photograph(name string, above ...string) {
+	folder := os.Getenv("HOURGATE_SCREENSHOTS")
+	if folder == "" {
+		return
+	}
+	shot := chromedp.FullScreenshot(100)
+	for _, selector := range above {
+		height, err := strconv.ParseInt(b.value(`(scrollTo(0, 0), one('`+selector+`').offsetTop)`), 10, 64)
+		must(b.T, err)
+		b.do(chromedp.EmulateViewport(1100, height))
+		shot = chromedp.CaptureScreenshot()
+	}
+	image, err := chromedp.Run(b.tab, shot)
+	must(b.T, err)
+	must(b.T, os.WriteFile(filepath.Join(folder, name+".png"), image, 0o600))
 }
