@@ -71,7 +71,7 @@ func purge(r *rig) {
 	r.send(hosts.records(at(h0+3, 62), at(h0+4, 62))...)
 	r.good(h0+4, 360)
 	r.send(leak(doomed.Last, 1)) // No hour lists this one yet.
-	r.statusWhen("the record is in quarantine", func(s *wire.Status) bool { return s.TooLate == 1 && len(s.Open) > 0 && s.Open[0].Hour == h0+5 })
+	testenv.Eventually(r, "both records are in quarantine", func() bool { return len(r.holding("quarantine", secret)) == 2 })
 	daemon.stop()
 
 	r.loaders(object{"name": "refine", "type": "refine"}, object{"name": "noisy", "type": "command", "command": []string{"true"}})
@@ -101,6 +101,7 @@ func purge(r *rig) {
 		}
 	}
 	gone()
+	r.says(0, "passwords", "status", "text", doomed.First.String())
 	equal(r, "the hours beside them stay", r.refined(h0) && r.refined(h0+3) && len(r.segments("copy")) >= 2, true)
 
 	// With one host, a late record takes the partition's time back. What follows it is not the purged hour's.
