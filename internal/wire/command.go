@@ -1,6 +1,10 @@
 package wire
 
-import "github.com/hourgate/hourgate/internal/hour"
+import (
+	"time"
+
+	"github.com/hourgate/hourgate/internal/hour"
+)
 
 // Command is an operator's. It goes through the commits topic, under Kafka's ACLs.
 type Command struct {
@@ -37,9 +41,16 @@ type LoadProgress struct {
 	First map[string]hour.Hour `json:"first"`
 	// Reruns are the ids of the latest rerun commands whose hours have been queued.
 	Reruns []string `json:"reruns,omitempty"`
+	// Added is when each loader was last given hours that were ready already.
+	Added map[string]time.Time `json:"added,omitempty"`
+	// AliveAt is renewed when an owner begins, and every LoadHeartbeat while a job runs. The first release lacks it.
+	AliveAt time.Time `json:"alive_at,omitzero"`
 	// Purged has, by loader, the hours whose output and logs have been deleted.
 	Purged map[string]hour.Spans `json:"purged,omitempty"`
 }
+
+// LoadHeartbeat lets a reader tell a running job from a receipt that a stopped instance has left.
+const LoadHeartbeat = 30 * time.Second
 
 // The kinds of command. The first four make a revision.
 const (

@@ -83,6 +83,20 @@ func TestWhatNeedsSomebody(t *testing.T) {
 			"No instance runs the loaders", []string{"hourgate run --roles sinks"}},
 		"the loaders died during a job": {hourly + ", timeout: 5m}", func(s published.Source) { s.Load("copy", s.Hour(last, event.Good), wire.LoadRunning) },
 			"No instance runs the loaders", nil},
+		"the loaders stopped during a long job": {hourly + "}", func(s published.Source) {
+			s.Put(s.Names.LoadProgress(), wire.LoadProgress{First: map[string]hour.Hour{"copy": last}, AliveAt: time.Now().Add(-3 * time.Minute)})
+			s.Load("copy", s.Hour(last, event.Good), wire.LoadRunning)
+		}, "No instance runs the loaders", nil},
+		"a long job runs, and a loader has just been added": {hourly + `}, {name: second, type: command, command: ["true"]}`, func(s published.Source) {
+			s.Put(s.Names.LoadProgress(), wire.LoadProgress{
+				First: map[string]hour.Hour{"copy": last, "second": last}, AliveAt: time.Now(), Added: map[string]time.Time{"second": time.Now()},
+			})
+			s.Load("copy", s.Hour(last, event.Good), wire.LoadRunning)
+		}, "", nil},
+		"a loader waits for one that will never load the hour": {hourly + `}, {name: second, type: command, command: ["true"], after: [copy]}`, func(s published.Source) {
+			s.Put(s.Names.LoadProgress(), wire.LoadProgress{First: map[string]hour.Hour{"copy": last + 1, "second": last}})
+			s.Hour(last, event.Good)
+		}, "1 problem", []string{"loader second cannot run: it waits for copy, which does not load 1999-12-31T23", "hourgate rerun copy text 1999-12-31T23"}},
 		"nobody withdraws a rejected hour": {hourly + "}", func(s published.Source) {
 			s.Load("copy", s.Hour(last, event.Bad, published.Ruled(wire.Reject)), wire.LoadSucceeded)
 		}, "No instance runs the loaders", nil},

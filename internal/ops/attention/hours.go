@@ -98,6 +98,17 @@ func (in inspection) damagedFiles() []Item {
 	return []Item{item}
 }
 
+func (in inspection) lostManifests() []Item {
+	if len(in.Lost) == 0 {
+		return nil
+	}
+	item := Item{Kind: damaged, Critical: true, Hours: in.Lost, Text: "the manifests are gone, so the verdict is unknown", Next: []report.Step{repair(in.Commands, in.name, in.Lost)}}
+	for _, span := range in.Lost {
+		item.Count += span.Len()
+	}
+	return []Item{item}
+}
+
 // latestHour has the warnings of the latest ready hour, and the figures of it that the alerts look at.
 func (in inspection) latestHour() []Item {
 	s := in.Latest()

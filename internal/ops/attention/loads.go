@@ -31,6 +31,8 @@ func (in inspection) loads() []Item {
 	idle := in.now.Sub(busyUntil) > loadStartsIn
 	kindOf := func(load report.Load) Kind {
 		switch late := !load.Due.IsZero() && in.now.Sub(load.Due) > loadStartsIn; {
+		case load.Never != "":
+			return problem
 		case late && idle:
 			return noLoaders
 		case load.State == wire.LoadFailed, load.State == wire.LoadRetrying:
@@ -47,7 +49,7 @@ func (in inspection) loads() []Item {
 		if kind := kindOf(load); kind == noLoaders || kind == "" {
 			return string(kind)
 		}
-		return fmt.Sprint(kindOf(load), load.Loader, load.State == wire.LoadFailed)
+		return fmt.Sprint(kindOf(load), load.Loader, load.State == wire.LoadFailed, load.Never)
 	}) {
 		if kind := kindOf(loads[0]); kind != "" {
 			items = append(items, in.aboutLoads(kind, loads))
@@ -74,6 +76,9 @@ func (in inspection) aboutLoads(kind Kind, loads []report.Load) Item {
 	case kind == noLoaders:
 		item.Critical, item.cause, item.Next = true, nobodyLoads, in.startLoaders()
 		item.Text = fmt.Sprintf("%s: %s left to do, the oldest for %s", nobodyLoads, count, duration(in.now.Sub(due)))
+	case kind == problem:
+		item.Critical, item.Text = true, fmt.Sprintf("loader %s cannot run: it %s", newest.Loader, newest.Detail)
+		item.Next = []report.Step{in.Commands.Each("Have that loader load them, once its since and retention allow it", []string{"rerun", newest.Never, in.name}, item.Hours)}
 	case kind == damaged:
 		item.Critical, item.Text, item.Next = true, fmt.Sprintf("a receipt of loader %s is damaged: %s", newest.Loader, newest.Detail), []report.Step{rerun}
 	case newest.State == wire.LoadFailed:

@@ -31,7 +31,7 @@ type inspection struct {
 // Of returns what needs somebody in one source, as of its reading. Pass the items of all sources to Merge.
 func (f Finder) Of(s *report.Standing) []Item {
 	in := inspection{f, s, s.Source.Name, s.At}
-	items := slices.Concat(in.gate(), in.badHours(), in.stuckChecks(), in.damagedFiles(), in.loads(), in.latestHour())
+	items := slices.Concat(in.gate(), in.badHours(), in.stuckChecks(), in.damagedFiles(), in.lostManifests(), in.loads(), in.latestHour())
 	for i := range items {
 		items[i].Sources, items[i].Count = []string{in.name}, max(1, items[i].Count)
 	}

@@ -56,6 +56,10 @@ func Plan(c catalog.Catalog, kind wire.CauseKind, span hour.Span) ([]Step, error
 				step.Before, step.Was = m, m.Verdict()
 			}
 			step.LeftOut, entries = whyLeftOut(kind, m, span.Len() > 1), entries[1:]
+		} else if revision, err := c.TableRevision(h); err != nil {
+			return nil, err
+		} else if revision > 0 { // Its manifests were deleted.
+			step.LeftOut = whyLeftOut(kind, nil, true)
 		}
 		steps = append(steps, step)
 	}
@@ -68,7 +72,7 @@ func whyLeftOut(kind wire.CauseKind, m *wire.Manifest, amongOthers bool) string 
 	switch {
 	case kind == wire.Purge, m == nil && kind == wire.Recheck:
 	case m == nil:
-		return "its manifest is damaged; recheck it first"
+		return "its manifest is damaged or gone; recheck it first"
 	case !m.PurgedAt.IsZero():
 		return "purged"
 	case !amongOthers:

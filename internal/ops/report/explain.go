@@ -67,6 +67,10 @@ func (r Reader) explainOpen(report *Hour, status *wire.Status) error {
 		}
 		return nil
 	}
+	if revision, err := r.catalog.TableRevision(report.Hour); revision > 0 || err != nil {
+		report.WaitsFor = []string{fmt.Sprintf("it was published, but its manifests are gone; repair it with: hourgate recheck %s %s --reason TEXT", r.source.Name, report.Hour)}
+		return err
+	}
 	last, err := r.catalog.Recent(1)
 	if len(last) > 0 && report.Hour < last[0].Hour {
 		report.WaitsFor = []string{fmt.Sprintf("it was passed over: hours up to %s are ready, and no record of this one landed", last[0].Hour)}

@@ -41,20 +41,23 @@ type Load struct {
 	Span hour.Span `json:"-"`
 	// After names the loaders that hold this one back.
 	After []string `json:"-"`
+	// Never names one of those that will not load these hours unless it is told to.
+	Never string `json:"-"`
 	// Due is when work that has not begun could have. It is zero if there is none.
 	Due time.Time `json:"-"`
 	// BusyUntil is the latest time at which the receipt shows the loaders at work. For a running job that is
-	// when its timeout would end it.
+	// when the owner's next heartbeat is overdue, or else when its timeout would end it.
 	BusyUntil time.Time `json:"-"`
 }
 
 // work is one loader's job for an hour or a day.
 type work struct {
-	loader  *config.Loader
-	span    hour.Span
-	first   *hour.Hour // Where the loader began, if that limits it.
-	input   *input
-	receipt *receipt
+	loader   *config.Loader
+	span     hour.Span
+	first    *hour.Hour // Where the loader began, if that limits it.
+	input    *input
+	receipt  *receipt
+	progress *wire.LoadProgress
 }
 
 // endedAs reports whether the last attempt ended in a state, on exactly the present files.
@@ -72,7 +75,9 @@ func (w *work) present(all map[string]map[hour.Hour]*work, reader Reader) Load {
 		r = &receipt{}
 	}
 	if load.BusyUntil = r.changedAt; r.State == wire.LoadRunning {
-		load.BusyUntil = r.changedAt.Add(w.loader.Timeout)
+		if load.BusyUntil = r.changedAt.Add(w.loader.Timeout); !w.progress.AliveAt.IsZero() {
+			load.BusyUntil = later(r.changedAt, w.progress.AliveAt).Add(2 * wire.LoadHeartbeat)
+		}
 	}
 	is := func(state wire.LoadState, detail string) Load {
 		if load.State, load.Detail = state, detail; state == wire.LoadSucceeded {
@@ -96,7 +101,7 @@ func (w *work) present(all map[string]map[hour.Hour]*work, reader Reader) Load {
 		return is(r.State, r.message)
 	case excuse != "":
 		return is(LoadNotDue, excuse)
-	case w.first != nil && w.span.Last < *w.first && w.receipt == nil:
+	case w.precedesFirst():
 		load.Next = rerun("Load it all the same")
 		return is(LoadNotDue, "the loader began at "+w.first.String())
 	case w.input == nil:
@@ -115,6 +120,14 @@ func (w *work) present(all map[string]map[hour.Hour]*work, reader Reader) Load {
 		return is(r.State, r.message)
 	}
 	if load.After, load.Due = w.heldBy(all); load.After != nil {
+		for _, name := range load.After {
+			for h := range w.span.All() {
+				if first := all[name][h]; first.isNeverLoaded() {
+					load.Never = name
+					return is(LoadHeld, fmt.Sprintf("waits for %s, which does not load %s: %s", name, first.span, first.present(all, reader).Detail))
+				}
+			}
+		}
 		return is(LoadHeld, fmt.Sprintf("waits until %s has succeeded", strings.Join(load.After, " and ")))
 	}
 	switch {
@@ -128,6 +141,16 @@ func (w *work) present(all map[string]map[hour.Hour]*work, reader Reader) Load {
 		return is(LoadWaiting, "it has not started")
 	}
 	return is(LoadWaiting, fmt.Sprintf("it has yet to load the present files; its last run was on revision %d", r.Revision))
+}
+
+func (w *work) precedesFirst() bool {
+	return w.first != nil && w.span.Last < *w.first && w.receipt == nil
+}
+
+// isNeverLoaded reports whether the hours are not loaded, and would stay so without an operator.
+func (w *work) isNeverLoaded() bool {
+	return w != nil && !w.endedAs(wire.LoadSucceeded) &&
+		(w.excuse() != "" || w.precedesFirst() || w.receipt != nil && w.receipt.State == wire.LoadPurged && !w.receipt.rerun)
 }
 
 // excuse says why the loader owes these hours nothing, if that is so.
@@ -145,7 +168,7 @@ func (w *work) excuse() string {
 
 // heldBy returns the loaders that must succeed first. If there are none, it returns when the job could have begun.
 func (w *work) heldBy(all map[string]map[hour.Hour]*work) (names []string, free time.Time) {
-	free = w.input.changedAt
+	free = later(w.input.changedAt, w.progress.Added[w.loader.Name])
 	for _, name := range w.loader.After {
 		for h := range w.span.All() {
 			first := all[name][h]

@@ -38,32 +38,31 @@ type receipt struct {
 
 func isDaily(l config.Loader) bool { return l.Every == config.EveryDay }
 
-// loadersBegun returns the first hour of each loader that has one.
-func (r Reader) loadersBegun() (map[string]hour.Hour, error) {
+// loadProgress returns the loaders' progress, with the first hour of each loader that has one.
+func (r Reader) loadProgress() (*wire.LoadProgress, error) {
 	if len(r.loaders) == 0 {
-		return nil, nil
+		return &wire.LoadProgress{}, nil
 	}
 	progress, err := store.Load[wire.LoadProgress](r.catalog.Store, r.catalog.Names.LoadProgress())
 	if errors.Is(err, store.ErrDamaged) {
-		progress = &wire.LoadProgress{}
+		progress = &wire.LoadProgress{First: map[string]hour.Hour{}}
 	} else if progress == nil || len(progress.First) == 0 { // A source's first loaders get every hour.
-		return nil, err
+		return &wire.LoadProgress{}, err
 	}
-	begun := map[string]hour.Hour{}
 	for _, l := range r.loaders {
-		if first, known := progress.First[l.Name]; known {
-			begun[l.Name] = first
+		if _, known := progress.First[l.Name]; known {
+			continue
 		} else if latest, err := r.catalog.Recent(1); err != nil {
 			return nil, err
 		} else if len(latest) > 0 { // That is where a loader that was added later will begin.
-			begun[l.Name] = latest[0].Hour
+			progress.First[l.Name] = latest[0].Hour
 		}
 	}
-	return begun, nil
+	return progress, nil
 }
 
 // addLoads gives the ready hours of one day, newest first, their loaders' states.
-func (r Reader) addLoads(day []Summary, begun map[string]hour.Hour) error {
+func (r Reader) addLoads(day []Summary, progress *wire.LoadProgress) error {
 	if len(day) == 0 {
 		return nil
 	}
@@ -76,13 +75,13 @@ func (r Reader) addLoads(day []Summary, begun map[string]hour.Hour) error {
 		}
 		works[l.Name] = map[hour.Hour]*work{}
 		for at, s := range day {
-			w, hours := &work{loader: l, span: l.SpanOf(s.Hour)}, day[at:at+1]
+			w, hours := &work{loader: l, span: l.SpanOf(s.Hour), progress: progress}, day[at:at+1]
 			if works[l.Name][w.span.Last] != nil {
 				continue
 			} else if isDaily(*l) {
 				hours = day
 			}
-			if first, known := begun[l.Name]; known && l.Since == nil {
+			if first, known := progress.First[l.Name]; known && l.Since == nil {
 				w.first = &first
 			}
 			if w.receipt, err = r.receipt(l.Name, w.span.Last, files); err != nil {

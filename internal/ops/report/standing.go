@@ -23,6 +23,8 @@ type Standing struct {
 	Stale       bool
 	// Hours are the ready ones of catalog.Watched, oldest first.
 	Hours []Summary
+	// Lost is the hours among those, or just after them, that were published and whose manifests are gone.
+	Lost hour.Spans
 	// Next is the hour that must become ready next. It is nil for a source that has never started.
 	Next *hour.Hour
 }
@@ -51,12 +53,36 @@ func (r Reader) Standing() (*Standing, error) {
 		}
 		return watched.Has(h)
 	})
-	if err != nil || s.Next != nil {
+	if err != nil {
 		return s, err
+	} else if s.Next != nil {
+		return s, r.findLost(s)
 	}
 	origin, err := store.Load[wire.Origin](r.catalog.Store, path.Join(r.catalog.Names.Origin(), "origin.json"))
 	if origin != nil {
 		s.Next = new(hour.Of(origin.Created))
 	}
 	return s, err
+}
+
+// findLost looks into each run of hours that have no manifest. Those that the gate passed over have no row in the
+// hourly table either, so they cost one read a run.
+func (r Reader) findLost(s *Standing) error {
+	for i, ready := range s.Hours {
+		end := ready.Hour
+		if i+1 < len(s.Hours) {
+			end = s.Hours[i+1].Hour
+		} else if s.Status != nil && len(s.Status.Open) > 0 {
+			end = s.Status.Open[0].Hour
+		}
+		for h := ready.Hour + 1; h < end; h++ {
+			if revision, err := r.catalog.TableRevision(h); err != nil {
+				return err
+			} else if revision == 0 {
+				break
+			}
+			s.Lost, *s.Next = s.Lost.With(h.Alone()), max(*s.Next, h+1)
+		}
+	}
+	return nil
 }

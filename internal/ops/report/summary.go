@@ -67,7 +67,7 @@ func (r Reader) summaries(wantsDay func(hour.Span) (list, more bool), wants func
 	if err != nil {
 		return nil, err
 	}
-	begun, err := r.loadersBegun()
+	progress, err := r.loadProgress()
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (r Reader) summaries(wantsDay func(hour.Span) (list, more bool), wants func
 		if list, more := wantsDay(start.Day()); !more {
 			break
 		} else if list {
-			day, err := r.day(start, wants, begun)
+			day, err := r.day(start, wants, progress)
 			if err != nil {
 				return nil, err
 			}
@@ -87,7 +87,7 @@ func (r Reader) summaries(wantsDay func(hour.Span) (list, more bool), wants func
 }
 
 // day returns the wanted hours of a day, newest first. The state of a daily loader takes the other hours too.
-func (r Reader) day(start hour.Hour, wants func(hour.Hour) bool, begun map[string]hour.Hour) (day []Summary, err error) {
+func (r Reader) day(start hour.Hour, wants func(hour.Hour) bool, progress *wire.LoadProgress) (day []Summary, err error) {
 	entries, err := r.catalog.SameDay(start)
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (r Reader) day(start hour.Hour, wants func(hour.Hour) bool, begun map[strin
 			day = append(day, s)
 		}
 	}
-	err = r.addLoads(day, begun)
+	err = r.addLoads(day, progress)
 	return slices.DeleteFunc(day, func(s Summary) bool { return !wanted[s.Hour] }), err
 }
 

@@ -136,3 +136,21 @@ func TestWaitForSeveralSources(t *testing.T) {
 	upload.send(values...)
 	r.says(0, `"reached":true}`, "wait", "text,upload", h0.String(), "--timeout", "1m", "--json")
 }
+
+func TestHoursWhoseManifestsAreDeletedNeedSomebody(t *testing.T) {
+	r := newRig(t, 1)
+	r.send(make(fleet, 1).records(at(h0, 0), at(h0+3, 62))...)
+	r.start()
+	r.good(h0+3, 360)
+	r.takesCommands()
+	lost := hour.Span{First: h0 + 1, Last: h0 + 2}
+	for h := range lost.All() {
+		must(t, r.store.RemoveAll(r.names.Manifest(h, 1)))
+	}
+	r.says(1, "hourgate recheck text "+lost.String(), "status", "--bad")
+	r.says(0, "its manifests are gone", "status", "text", lost.First.String())
+	out, _ := r.cli("recheck", "text", lost.String(), "--reason", "test")
+	mentions(t, out, "2 hours of text rechecked")
+	out, _ = r.cli("status", "--bad")
+	equal(t, "still listed in: "+out, strings.Contains(out, "are gone"), false)
+}

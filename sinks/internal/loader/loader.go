@@ -12,6 +12,7 @@ import (
 
 	"github.com/hourgate/hourgate/internal/role"
 	"github.com/hourgate/hourgate/internal/storage/store"
+	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/sinks/internal/launcher"
 )
 
@@ -76,7 +77,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		}
 		unread, err := o.step(ctx)
 		if err == nil {
-			err = errors.Join(o.finishScan(), o.fence.Mend(mendEvery, nil))
+			err = errors.Join(o.finishScan(), o.showAlive(), o.fence.Mend(mendEvery, nil))
 		}
 		if err != nil {
 			return err
@@ -86,7 +87,7 @@ func (l *Loaders) own(ctx context.Context, task *role.Task) error {
 		} else if task.Working(); task.Done(o.idle) {
 			return nil
 		}
-		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan), o.statusEvery())); err != nil {
+		if err := o.receive(ctx, min(o.idleFor(), time.Until(nextScan), o.statusEvery(), wire.LoadHeartbeat/2)); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/hour"
@@ -103,16 +104,16 @@ func (o *owner) addLoaders(start hour.Hour) {
 			absent[name] = p.Scan
 		}
 	}
-	p.Outputs, p.Daily, p.Purged = orEmpty(p.Outputs), orEmpty(p.Daily), orEmpty(p.Purged)
+	p.Outputs, p.Daily, p.Purged, p.Added = orEmpty(p.Outputs), orEmpty(p.Daily), orEmpty(p.Purged), orEmpty(p.Added)
 	for _, l := range o.schedules {
 		if _, known := p.First[l.Name]; known {
 			p.Scan = min(p.Scan, absent[l.Name])
 		} else {
-			p.First[l.Name] = start
+			p.First[l.Name], p.Added[l.Name] = start, time.Now().UTC()
 		}
 		if l.Since != nil {
 			if *l.Since < p.First[l.Name] {
-				p.Scan = min(p.Scan, *l.Since)
+				p.Scan, p.Added[l.Name] = min(p.Scan, *l.Since), time.Now().UTC()
 			}
 			p.First[l.Name] = *l.Since
 		}
@@ -190,9 +191,19 @@ func (o *owner) finishScan() error {
 	return o.saveProgress()
 }
 
+// showAlive stores the progress now and then while a job runs.
+func (o *owner) showAlive() error {
+	running := slices.ContainsFunc(o.schedules, func(l *schedule) bool { return len(l.running) > 0 })
+	if !running || time.Since(o.progress.AliveAt) < wire.LoadHeartbeat {
+		return nil
+	}
+	return o.saveProgress()
+}
+
 func (o *owner) saveProgress() error {
 	if open, busy := o.oldestOpen(); busy {
 		o.progress.Scan = min(o.progress.Scan, open)
 	}
+	o.progress.AliveAt = time.Now().UTC()
 	return o.fence.Write(o.env.Names.LoadProgress(), wire.Marshal(o.progress))
 }
