@@ -82,7 +82,7 @@ func (o *owner) noteLeftTables() {
 // loads those that are good, and withdraws those that are bad.
 func (o *owner) catchUp(l *schedule, left leftTable) error {
 	since := left.At.Add(-time.Minute) // Storage's clock may differ.
-	entries, err := o.catalog.Between(beginning, -beginning)
+	entries, err := o.catalog.All()
 	var changed hour.Spans
 	for _, e := range entries {
 		modified := e.Modified

@@ -42,13 +42,14 @@ func (o *owner) judgement(span hour.Span) (s judgement, err error) {
 		return s, err
 	}
 	s.latest = catalog.Together(s.hours)
-	for _, judged := range s.hours {
-		for err == nil && judged != nil && judged.Verdict() == event.Pending {
-			judged, err = o.catalog.Manifest(judged.Hour, judged.Revision-1)
+	for _, m := range s.hours {
+		judged, err := o.catalog.Judged(m)
+		if err != nil {
+			return s, err
 		}
 		s.bad = s.bad || judged != nil && judged.Verdict() == event.Bad && judged.PurgedAt.IsZero()
 	}
-	return s, err
+	return s, nil
 }
 
 // postponedError does not end the term, so that a file that cannot be read, or a catalog that is down, stops no
