@@ -48,12 +48,17 @@ func (h holding) hold(t *testing.T, story takeOver, n int64) (request string, wr
 	w.deliver()
 	var count atomic.Int64
 	var mutex sync.Mutex
-	caught, released, ended := make(chan string), make(chan struct{}), make(chan error, 1)
+	var held atomic.Value
+	caught, released, answered, ended := make(chan string), make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	release := sync.OnceFunc(func() { close(released) })
 	defer release()
 	run := w.instance(func(rw http.ResponseWriter, r *http.Request, pass http.Handler) {
-		if h.holds(r) && count.Add(1) == n {
+		if line := r.Method + " " + r.RequestURI; h.holds(r) && count.Add(1) == n {
+			defer close(answered)
+			held.Store(line)
 			caught <- s3test.Kind(r) + " " + path.Base(r.URL.Path)
+			<-released
+		} else if held.Load() == line { // If the successor is slow, the instance tires of waiting and asks again.
 			<-released
 		}
 		select {
@@ -87,6 +92,7 @@ func (h holding) hold(t *testing.T, story takeOver, n int64) (request string, wr
 	w.catchUp()
 	settled, successors := w.settled(), w.wrongs(true)
 	release()
+	<-answered
 	<-ended // With an error or without: it may have had nothing left to do.
 
 	mutex.Lock()

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -39,7 +40,7 @@ type fate struct {
 
 	mutex               sync.Mutex
 	steps               []string
-	dead                atomic.Bool
+	dead, paused        atomic.Bool
 	struck, wake, ended chan struct{}
 	err                 error // The instance's, once it has ended.
 }
@@ -52,10 +53,14 @@ func (f *fate) step(name string) mishap {
 	if f.dead.Load() {
 		return death
 	}
+	if f.paused.Load() { // The client has tired of waiting for the held request, and sends it again.
+		<-f.wake
+	}
 	if !f.count(name) || f.mishap == none {
 		return none
 	}
 	f.dead.Store(f.mishap == death)
+	f.paused.Store(f.mishap == pause)
 	close(f.struck)
 	if f.mishap == pause {
 		<-f.wake
@@ -158,10 +163,16 @@ func (w fatedWriter) Write(p []byte) (n int, err error) {
 	return n, err
 }
 
-// fatedListener is the broker's. Requests are steps of the fate that it holds, if any.
+// Instances log in to the broker, so that it can tell one that is paused from its successor.
+const usualUser, pausedUser, password = "usual", "paused", "secret"
+
+// fates has that of the instance which started last, and that of the one which is to be paused. Either may be nil.
+type fates struct{ latest, paused atomic.Pointer[fate] }
+
+// fatedListener is the broker's. Requests are steps of their sender's fate.
 type fatedListener struct {
 	net.Listener
-	fate *atomic.Pointer[fate]
+	fates *fates
 }
 
 func (l fatedListener) Accept() (net.Conn, error) {
@@ -169,11 +180,12 @@ func (l fatedListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &fatedConn{Conn: conn, fate: l.fate}, nil
+	return &fatedConn{Conn: conn, fates: l.fates, fate: &l.fates.latest}, nil
 }
 
 type fatedConn struct {
 	net.Conn
+	fates  *fates
 	fate   *atomic.Pointer[fate]
 	unread []byte
 	mute   atomic.Bool
@@ -189,7 +201,11 @@ func (c *fatedConn) Read(p []byte) (int, error) {
 		if _, err := io.ReadFull(c.Conn, request); err != nil {
 			return 0, err
 		}
-		if f, key := c.fate.Load(), kmsg.Key(binary.BigEndian.Uint16(request)); f != nil && slices.Contains(transactional, key) {
+		key := kmsg.Key(binary.BigEndian.Uint16(request))
+		if key == kmsg.SASLAuthenticate && bytes.Contains(request, []byte(pausedUser)) {
+			c.fate = &c.fates.paused
+		}
+		if f := c.fate.Load(); f != nil && slices.Contains(transactional, key) {
 			switch f.step(key.Name()) {
 			case lostRequest:
 				return 0, errors.Join(net.ErrClosed, c.Close())

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
 
 	"github.com/hourgate/hourgate/event"
 	"github.com/hourgate/hourgate/internal/config"
@@ -43,7 +43,7 @@ type world struct {
 	client *kgo.Client
 	kafka  *kafka.Cluster
 	config *config.Config
-	fate   atomic.Pointer[fate]
+	fates  fates
 	// watch, if set, is called with each check of the invariants.
 	watch func()
 
@@ -57,21 +57,26 @@ type world struct {
 func newWorld(t *testing.T, changes ...func(*config.Config)) *world {
 	w := &world{T: t, config: config.Default()}
 	var err error
-	w.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "logs"), kfake.ListenFn(func(network, address string) (net.Listener, error) {
+	listen := func(network, address string) (net.Listener, error) {
 		listener, err := net.Listen(network, address)
-		return fatedListener{Listener: listener, fate: &w.fate}, err
-	}))
+		return fatedListener{Listener: listener, fates: &w.fates}, err
+	}
+	w.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "logs"), kfake.ListenFn(listen),
+		kfake.EnableSASL(), kfake.Superuser(config.Plain, usualUser, password), kfake.Superuser(config.Plain, pausedUser, password))
 	w.must(err)
 	t.Cleanup(w.broker.Close)
 	// A goroutine cannot be killed. Refusing it for good comes to the same, and ends it soon.
 	w.broker.Fault(kfake.Fault{Keys: transactional, Err: kerr.TransactionalIDAuthorizationFailed, Count: -1, When: func(kmsg.Request) bool {
-		f := w.fate.Load()
+		f := w.fates.latest.Load()
 		return f != nil && f.dead.Load()
 	}})
-	w.client, err = kgo.NewClient(kgo.SeedBrokers(w.broker.ListenAddrs()...), kgo.DefaultProduceTopic("logs"), kgo.ProducerLinger(0))
+	w.client, err = kgo.NewClient(kgo.SeedBrokers(w.broker.ListenAddrs()...), kgo.DefaultProduceTopic("logs"), kgo.ProducerLinger(0),
+		kgo.SASL(plain.Auth{User: usualUser, Pass: password}.AsMechanism()))
 	w.must(err)
 	t.Cleanup(w.client.Close)
 
+	w.config.Kafka.SASL = &config.SASL{Mechanism: config.Plain, Username: usualUser, PasswordFile: filepath.Join(t.TempDir(), "password")}
+	w.must(os.WriteFile(w.config.Kafka.SASL.PasswordFile, []byte(password), 0o600))
 	source := config.DefaultSource("text", "logs")
 	source.Readiness.ReviseAfter, source.Readiness.MaxWait = 0, 0
 	w.config.Kafka.Brokers, w.config.Storage.Root, w.config.Sources = w.broker.ListenAddrs(), t.TempDir(), []config.Source{source}
@@ -92,8 +97,13 @@ func (w *world) must(err error) {
 	}
 }
 
-func (w *world) open() *Daemon {
-	d, err := Open(w.Context(), w.config, slog.New(slog.DiscardHandler))
+func (w *world) open() *Daemon { return w.openAs(usualUser) }
+
+func (w *world) openAs(user string) *Daemon {
+	cfg := *w.config
+	cfg.Kafka.SASL = new(*cfg.Kafka.SASL)
+	cfg.Kafka.SASL.Username = user
+	d, err := Open(w.Context(), &cfg, slog.New(slog.DiscardHandler))
 	w.must(err)
 	w.Cleanup(d.Close)
 	return d
@@ -118,12 +128,16 @@ func (w *world) deliver() {
 
 // start runs an instance under a fate.
 func (w *world) start(f *fate) {
-	d := w.open()
+	user, current := usualUser, &w.fates.latest
+	if f.mishap == pause {
+		user, current = pausedUser, &w.fates.paused
+	}
+	d := w.openAs(user)
 	d.Envs[0].Store = fatedStore{Store: d.Store, fate: f, check: w.checkInvariants}
-	w.fate.Store(f)
+	current.Store(f)
 	go func() {
 		f.err = d.Replay(w.Context(), func(string) {})
-		w.fate.CompareAndSwap(f, nil)
+		current.CompareAndSwap(f, nil)
 		close(f.ended)
 	}()
 }
