@@ -70,14 +70,14 @@ func (bs *Breaks) reachFirstHour(h hour.Hour) {
 }
 
 // touching says which breaks touch an hour. Those that its last revision named still do, if they are forgotten.
-func (bs *Breaks) touching(h, began hour.Hour, named []string) (whys []string) {
+func (bs *Breaks) touching(h hour.Hour, whyStray string, named []string) (whys []string) {
 	for _, why := range named {
 		if !slices.ContainsFunc(bs.Known, func(b *offsetBreak) bool { return b.Why == why }) {
 			whys = append(whys, why)
 		}
 	}
-	if why := fmt.Sprintf("the source began with hour %s, so an earlier one has only stray records", began); h < began && !slices.Contains(whys, why) {
-		whys = append(whys, why)
+	if whyStray != "" && !slices.Contains(whys, whyStray) {
+		whys = append(whys, whyStray)
 	}
 	for _, b := range bs.Known {
 		if b.From <= h && h <= b.To {

@@ -15,6 +15,8 @@ import (
 type Hours struct {
 	// Began is the source's first hour. No earlier one is whole.
 	Began *hour.Hour `json:"began,omitempty"`
+	// Ended is the last hour of a replay's input. No later one is whole.
+	Ended *hour.Hour `json:"ended,omitempty"`
 	// Next is the first hour that is not ready, once Started. EmptyRun counts the empty hours just before it.
 	Started  bool      `json:"started"`
 	Next     hour.Hour `json:"next"`

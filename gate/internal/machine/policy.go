@@ -10,15 +10,17 @@ import (
 
 // Policy is all that differs between a live stream and a replay.
 type Policy interface {
+	isReplay() bool
 	// reopenWindow is how many hours back a record can still land.
 	reopenWindow(*config.Source) hour.Hour
 	// nextHour returns the hour to close next, if there is one yet.
 	nextHour(*Machine) (hour.Hour, bool)
 	// beginning is the source's first whole hour, given the first to close.
 	beginning(m *Machine, closing hour.Hour) hour.Hour
+	// lastHour is the hour with which the input ends, or nil if more may come.
+	lastHour(*Machine) *hour.Hour
 	stageOf(*Machine, hour.Hour) stage
 	endOf(*Machine, hour.Hour) ending
-	endsInput(*Machine, hour.Hour) bool
 }
 
 // stage is what an open hour waits for.
@@ -43,9 +45,10 @@ type ending struct {
 // Live is for topics that go on for ever. An hour closes when the source's time has passed it.
 type Live struct{}
 
+func (Live) isReplay() bool                                    { return false }
 func (Live) reopenWindow(s *config.Source) hour.Hour           { return hour.In(s.Readiness.ReopenWindow) }
 func (Live) beginning(_ *Machine, closing hour.Hour) hour.Hour { return closing }
-func (Live) endsInput(*Machine, hour.Hour) bool                { return false }
+func (Live) lastHour(*Machine) *hour.Hour                      { return nil }
 
 func (Live) nextHour(m *Machine) (hour.Hour, bool) {
 	open, counts := m.openHours()
@@ -88,6 +91,7 @@ func (Live) endOf(m *Machine, h hour.Hour) (e ending) {
 // is committed, and then the hours do, in order.
 type Replay struct{}
 
+func (Replay) isReplay() bool                        { return true }
 func (Replay) reopenWindow(*config.Source) hour.Hour { return 10_000 * 366 * 24 }
 
 // nextHour waits for each verdict, so that a replay's events always come in the same order.
@@ -121,6 +125,14 @@ func (Replay) beginning(m *Machine, _ hour.Hour) hour.Hour {
 	return firstLikelyHour(open, counts, bulkOf(open, counts), 0)
 }
 
+// lastHour is not the last to close either, if that holds only a wrong date.
+func (Replay) lastHour(m *Machine) *hour.Hour {
+	if m.Hours.Ended != nil {
+		return m.Hours.Ended
+	}
+	return new(lastLikelyHour(m.openHours()))
+}
+
 func (Replay) stageOf(m *Machine, _ hour.Hour) stage {
 	if m.Partitions.allCommitted() {
 		return awaitsNothing
@@ -129,14 +141,9 @@ func (Replay) stageOf(m *Machine, _ hour.Hour) stage {
 }
 
 // endOf takes the source's time to be how far most hosts have come, since the input has no order.
-func (Replay) endOf(m *Machine, h hour.Hour) (e ending) {
-	sourceTime := m.Hosts.medianTime()
+func (r Replay) endOf(m *Machine, h hour.Hour) (e ending) {
+	sourceTime := min(m.Hosts.medianTime(), r.lastHour(m).End())
 	e.outlived = func(lastSeen int64) bool { return sourceTime >= m.Source.Readiness.WaitEnd(lastSeen, h) }
 	e.cutShort = slices.ContainsFunc(m.Hosts.awaited(h), func(a namedHost) bool { return e.outlived(a.Latest) })
 	return e
-}
-
-func (Replay) endsInput(m *Machine, h hour.Hour) bool {
-	open, _ := m.openHours()
-	return len(open) == 0 || open[len(open)-1] <= h
 }

@@ -110,7 +110,8 @@ func (m *Machine) measure(h hour.Hour, previous *wire.Manifest, recheck bool) (*
 	if ask := m.asked.measurement; ask != nil && ask.Hour == h {
 		return ask.Answer, nil
 	}
-	m.asked.measurement = &AskMeasurement{Hour: h, Previous: previous, Recheck: recheck, EndsInput: m.Policy.endsInput(m, h)}
+	last := m.Policy.lastHour(m)
+	m.asked.measurement = &AskMeasurement{Hour: h, Previous: previous, Recheck: recheck, EndsInput: last != nil && h >= *last}
 	return nil, m.asked.measurement
 }
 

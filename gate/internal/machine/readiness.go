@@ -72,7 +72,7 @@ func (m *Machine) close(h hour.Hour, cause wire.Cause, now time.Time) Action {
 		hours.EmptyRun = 0
 	}
 	if !hours.Started {
-		hours.Began = new(m.Policy.beginning(m, h))
+		hours.Began, hours.Ended = new(m.Policy.beginning(m, h)), m.Policy.lastHour(m)
 		m.Breaks.reachFirstHour(min(h, hour.Of(m.Origin.Created)))
 	}
 	for _, earlier := range slices.Sorted(maps.Keys(hours.Work)) {

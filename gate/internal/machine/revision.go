@@ -99,7 +99,7 @@ func (m *Machine) revise(h hour.Hour, previous *wire.Manifest, measured *Measure
 	was, found := next.Findings, &next.Findings
 	next.Stats, next.Findings, next.Path = measured.Totals, measured.Findings, measured.Path
 	next.Stats.Revision = next.Revision
-	found.Breaks, found.Vanished = m.Breaks.touching(h, *m.Hours.Began, was.Breaks), slices.Concat(was.Vanished, w.Vanished)
+	found.Breaks, found.Vanished = m.Breaks.touching(h, m.whyStray(h), was.Breaks), slices.Concat(was.Vanished, w.Vanished)
 	found.Followed, found.Dropped, found.Excused, found.LostManifest = was.Followed, was.Dropped, was.Excused, was.LostManifest
 	if found.Behind = end.behind; previous != nil {
 		found.Behind = m.Partitions.stillBehind(previous, &m.Hours)

@@ -19,8 +19,7 @@ const maxListed = 200
 // Status says what the gate is waiting for. It changes nothing.
 func (m *Machine) Status(now time.Time) *wire.Status {
 	s := &wire.Status{Source: m.Source.Name, UpdatedAt: now.UTC(), Outcomes: slices.Clone(m.Operator.Outcomes), TooLate: wire.Records(m.Hours.TooLate), Purged: m.Hours.Purged}
-	s.PurgedByHand = m.Hours.PurgedByHand
-	_, s.Replay = m.Policy.(Replay)
+	s.PurgedByHand, s.Replay = m.Hours.PurgedByHand, m.Policy.isReplay()
 	s.Notices = slices.DeleteFunc(slices.Clone(m.Operator.Notices), func(n wire.Notice) bool { return now.Sub(n.At) > 7*24*time.Hour })
 	for _, err := range []error{m.Partitions.endsErr, m.Blocked()} {
 		if err != nil {

@@ -2,6 +2,8 @@ package machine
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -49,6 +51,27 @@ func firstLikelyHour(open []hour.Hour, counts map[hour.Hour]int64, bulk, logsBeg
 		}
 	}
 	return first
+}
+
+// lastLikelyHour is firstLikelyHour with time running backwards.
+func lastLikelyHour(open []hour.Hour, counts map[hour.Hour]int64) hour.Hour {
+	var backwards []hour.Hour
+	mirrored := map[hour.Hour]int64{}
+	for _, h := range slices.Backward(open) {
+		backwards, mirrored[-h] = append(backwards, -h), counts[h]
+	}
+	return -firstLikelyHour(backwards, mirrored, bulkOf(backwards, mirrored), math.MinInt32)
+}
+
+// whyStray explains why an hour's records can only have wrong dates. It returns "" for an ordinary hour.
+func (m *Machine) whyStray(h hour.Hour) string {
+	switch first, last := *m.Hours.Began, m.Policy.lastHour(m); {
+	case h < first:
+		return fmt.Sprintf("the source began with hour %s, so an earlier one has only stray records", first)
+	case last != nil && h > *last:
+		return fmt.Sprintf("the input ends with hour %s, so a later one has only stray records", *last)
+	}
+	return ""
 }
 
 // logsBegin is the earliest hour among the partitions' first few records.
