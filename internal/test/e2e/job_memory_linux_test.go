@@ -31,11 +31,11 @@ func TestRefineOnManyCoresRunsInTheMemoryThatItAsksFor(t *testing.T) {
 		return object{"name": name, "type": "refine", "retries": 0, "memory_limit": limit, "env": []string{"GOMAXPROCS=32"},
 			"output": name + "/${source}/${year}/${month}/${day}/${hour}"}
 	}
-	r.loaders(limited("starved", "32MiB"))
+	r.loaders(limited("starved", "100MiB"))
 	r.send(make(fleet, 2).records(at(h0, 0), at(h0, 62))...)
 	daemon := r.start()
 	refusal := r.load("starved", h0, wire.LoadFailed, 1).Error
-	mentions(t, refusal, "the loader's memory_limit is 32 MiB, but refine needs at least")
+	mentions(t, refusal, "the loader's memory_limit is 100 MiB, but refine needs at least")
 	daemon.stop()
 
 	r.loaders(limited("fed", regexp.MustCompile(`\d+MiB`).FindString(refusal)))
