@@ -111,9 +111,7 @@ func printSpan(reader report.Reader, text string, hosts int, asJSON bool) error 
 		err = printJSON(found)
 	case span.Len() == 1:
 		show.Details(os.Stdout, found, hosts)
-		if !found.Replay { // The steps need a daemon.
-			show.Steps(os.Stdout, attention.Steps(reader.Commands, found.Name, found.Hours[0]))
-		}
+		show.Steps(os.Stdout, attention.Steps(reader.Commands, found))
 	default:
 		show.Table(os.Stdout, found)
 	}

@@ -61,7 +61,7 @@ func (s *source) detail(h hour.Hour, rows int) (*detail, error) {
 		return nil, err
 	}
 	d := &detail{Source: found.Name, Stale: found.Stale, Hour: found.Hours[0], Damaged: found.Damaged}
-	d.Next = attention.Steps(s.reader.Commands, d.Source, d.Hour)
+	d.Next = attention.Steps(s.reader.Commands, found)
 	history, err := s.reader.History()
 	if err := d.unlessDamaged(err); err != nil {
 		return nil, err

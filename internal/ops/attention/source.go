@@ -34,9 +34,12 @@ func (f Finder) Of(s *report.Standing) []Item {
 	items := slices.Concat(in.gate(), in.badHours(), in.stuckChecks(), in.damagedFiles(), in.lostManifests(), in.loads(), in.latestHour())
 	for i := range items {
 		items[i].Sources, items[i].Count = []string{in.name}, max(1, items[i].Count)
+		items[i].Next = usable(items[i].Next, in.isReplay())
 	}
 	return items
 }
+
+func (in inspection) isReplay() bool { return in.Status != nil && in.Status.Replay }
 
 func (in inspection) look(purpose string, args ...string) []report.Step {
 	return []report.Step{in.Commands.Step(purpose, append([]string{"status", in.name}, args...)...)}
@@ -54,7 +57,7 @@ func (in inspection) gate() (items []Item) {
 			Next: []report.Step{in.start("A gate writes it again. If none runs, start one", "gate")},
 		}}
 	}
-	if in.Status != nil && in.Status.Replay { // No more hours are to come.
+	if in.isReplay() { // No more hours are to come.
 		return items
 	}
 	if in.Stale { // Overdue hours follow from this, so they get no line of their own.

@@ -1,6 +1,7 @@
 package attention
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -10,8 +11,17 @@ import (
 	"github.com/hourgate/hourgate/internal/storage/catalog"
 )
 
-// Steps returns what can be done about one hour. Each of its loaders has a step of its own.
-func Steps(c report.Commands, source string, h report.Hour) (steps []report.Step) {
+// Steps returns what can be done about the hour of a report on one hour. Each of its loaders has a step of its own.
+func Steps(c report.Commands, found *report.Source) []report.Step {
+	return usable(stepsFor(c, found.Name, found.Hours[0]), found.Replay)
+}
+
+// usable keeps only the steps that look at a replay's result, since no command can change that.
+func usable(steps []report.Step, replay bool) []report.Step {
+	return slices.DeleteFunc(steps, func(s report.Step) bool { return replay && !strings.HasPrefix(s.Command, "hourgate status ") })
+}
+
+func stepsFor(c report.Commands, source string, h report.Hour) (steps []report.Step) {
 	if h.Error != "" {
 		return []report.Step{repair(c, source, hour.SpansOf(h.Hour))}
 	}

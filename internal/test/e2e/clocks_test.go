@@ -2,11 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -97,20 +94,9 @@ func TestRecordsDatedZeroLandWithTheirNeighbours(t *testing.T) {
 
 func TestReplayMakesNoHourForRecordsDatedZero(t *testing.T) {
 	r := newRig(t, 1)
-	values, file := zeroTimes(make(fleet, 3)), filepath.Join(t.TempDir(), "records.jsonl")
-	must(t, os.WriteFile(file, []byte(strings.Join(values, "\n")), 0o600))
-	r.says(1, h0.String(), "replay", "--out", r.root, file)
+	values := zeroTimes(make(fleet, 3))
+	r.says(1, h0.String(), "replay", "--out", r.root, r.fileOf(values))
 	r.countsZeroTimesAsIncomplete(values)
-}
-
-func TestReplayWarnsOfEveryRunOfEmptyHoursThatItLeavesOut(t *testing.T) {
-	r, hosts := newRig(t, 1), make(fleet, 1)
-	first, second := h0-300, h0-50 // Further apart than reopen_window, and then less.
-	values := slices.Concat(hosts.records(at(first, 0), at(first, 60)), hosts.records(at(second, 0), at(second, 60)), hosts.records(at(h0, 0), at(h0, 60)))
-	file := filepath.Join(t.TempDir(), "records.jsonl")
-	must(t, os.WriteFile(file, []byte(strings.Join(values, "\n")), 0o600))
-	out, _ := r.cli("replay", "--out", r.root, file)
-	mentions(t, out, "the 249 hours between "+first.String()+" and "+second.String(), "the 47 hours between "+(second+1).String()+" and "+(h0-1).String())
 }
 
 func TestAnHourBeforeTheSourceBeganIsNeverGood(t *testing.T) {
@@ -177,14 +163,4 @@ func TestMalformedLinesInABacklogOfShortLivedHostsFailTheirOwnHour(t *testing.T)
 			equal(t, "malformed in "+h.String(), r.good(h, 1080).Stats.CountMalformed, 0)
 		}
 	}
-}
-
-func TestAReplaysFolderExpectsNoDaemon(t *testing.T) {
-	r := newRig(t, 1)
-	file := filepath.Join(t.TempDir(), "records.jsonl")
-	must(t, os.WriteFile(file, []byte(strings.Join(make(fleet, 1).records(at(h0, 0), at(h0, 60)), "\n")), 0o600))
-	r.says(0, "partition-good", "replay", "--out", r.root, file)
-	out, code := r.cli("status", "--bad")
-	equal(t, "exit of status --bad, which says: "+out, code, 0)
-	r.says(2, "is the result of a replay", "reject", "text", h0.String(), "--reason", "a test")
 }

@@ -61,7 +61,6 @@ func TestReplayIgnoresCredentials(t *testing.T) {
 	r := newRig(t, 1)
 	r.kafka = ", tls: {ca_file: absent.pem}, sasl: {mechanism: GSSAPI, principal: a, keytab: absent.keytab}"
 	r.refuses("kafka.tls.ca_file: open absent.pem", "run")
-	input := filepath.Join(t.TempDir(), "input.json")
-	must(t, os.WriteFile(input, []byte(strings.Join(make(fleet, 3).records(at(h0, 0), at(h0, 60)), "\n")), 0o600))
+	input := r.fileOf(make(fleet, 3).records(at(h0, 0), at(h0, 60)))
 	r.says(0, "good", "replay", "--out", t.TempDir(), input)
 }
