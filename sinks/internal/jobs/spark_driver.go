@@ -15,11 +15,12 @@ import (
 )
 
 // In cluster mode, on a standalone master and on Kubernetes, spark-submit exits with 0 however the driver has ended.
-// Only its log tells.
+// Only its log tells. Every line of a job's output is tried, so each pattern begins with fixed text, which is quick to find.
 var (
-	standaloneState = regexp.MustCompile(`State of (?:driver )?(driver-\d{14}-\d+) is (?:now )?([A-Z]+)`)
-	podPhase        = regexp.MustCompile(`(?:^\t phase: |Application status for \S+ \(phase: )([A-Z][a-z]+)`)
-	submittedByREST = regexp.MustCompile(`Submission successfully created as (driver-\d{14}-\d+)`)
+	standaloneState  = regexp.MustCompile(`State of (?:driver )?(driver-\d{14}-\d+) is (?:now )?([A-Z]+)`)
+	podPhase         = regexp.MustCompile(`^\t phase: ([A-Z][a-z]+)`)
+	applicationPhase = regexp.MustCompile(`Application status for \S+ \(phase: ([A-Z][a-z]+)`)
+	submittedByREST  = regexp.MustCompile(`Submission successfully created as (driver-\d{14}-\d+)`)
 )
 
 // driverLog keeps the last state of a driver that spark-submit has logged.
@@ -33,6 +34,8 @@ func (d *driverLog) Read(line string) {
 	if match := standaloneState.FindStringSubmatch(line); match != nil {
 		d.id, d.state = match[1], match[2]
 	} else if match := podPhase.FindStringSubmatch(line); match != nil {
+		d.id, d.state = "", match[1]
+	} else if match := applicationPhase.FindStringSubmatch(line); match != nil {
 		d.id, d.state = "", match[1]
 	} else if match := submittedByREST.FindStringSubmatch(line); match != nil {
 		d.id, d.state, d.byREST = match[1], "SUBMITTED", true
