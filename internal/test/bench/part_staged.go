@@ -20,9 +20,9 @@ const (
 	stagedPerHour = 1200
 )
 
-// staged compares what the gate takes for two backlogs that the consumer has landed before it starts.
+// staged compares what the gate takes for backlogs of several lengths, which the consumer has landed before it starts.
 func staged(ctx context.Context) error {
-	days := []int{5, 20}
+	days := []int{5, 20, 40}
 	runs := make([][]cost, len(days))
 	for round := range *rounds {
 		for i, n := range days {
@@ -42,8 +42,10 @@ func staged(ctx context.Context) error {
 	}
 	figures.print()
 	results := newSummary()
-	results.ratio("CPU, 20 days beside 5", medianRatio(runs[1], runs[0], cpuSeconds))
-	results.ratio("bytes written, 20 days beside 5", medianRatio(runs[1], runs[0], written))
+	for i := 1; i < len(days); i++ {
+		results.ratio(fmt.Sprintf("CPU, %d days beside %d", days[i], days[i-1]), medianRatio(runs[i], runs[i-1], cpuSeconds))
+		results.ratio(fmt.Sprintf("bytes written, %d days beside %d", days[i], days[i-1]), medianRatio(runs[i], runs[i-1], written))
+	}
 	results.print()
 	return nil
 }
