@@ -121,8 +121,7 @@ func (m *Machine) needsEmptyHours() bool {
 
 // beginning is not the first hour to close if that holds only a wrong date.
 func (Replay) beginning(m *Machine, _ hour.Hour) hour.Hour {
-	open, counts := m.openHours()
-	return firstLikelyHour(open, counts, bulkOf(open, counts), 0)
+	return m.likelyHours().First
 }
 
 // lastHour is not the last to close either, if that holds only a wrong date.
@@ -130,7 +129,7 @@ func (Replay) lastHour(m *Machine) *hour.Hour {
 	if m.Hours.Ended != nil {
 		return m.Hours.Ended
 	}
-	return new(lastLikelyHour(m.openHours()))
+	return new(m.likelyHours().Last)
 }
 
 func (Replay) stageOf(m *Machine, _ hour.Hour) stage {

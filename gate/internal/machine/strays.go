@@ -3,7 +3,6 @@ package machine
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/hourgate/hourgate/internal/hour"
@@ -53,14 +52,29 @@ func firstLikelyHour(open []hour.Hour, counts map[hour.Hour]int64, bulk, logsBeg
 	return first
 }
 
-// lastLikelyHour is firstLikelyHour with time running backwards.
-func lastLikelyHour(open []hour.Hour, counts map[hour.Hour]int64) hour.Hour {
-	var backwards []hour.Hour
-	mirrored := map[hour.Hour]int64{}
-	for _, h := range slices.Backward(open) {
-		backwards, mirrored[-h] = append(backwards, -h), counts[h]
+// likelyHours returns the span of a whole input, without the hours at either end that hold only wrong dates.
+// Each of those has few records, and an empty hour lies between them and the rest.
+func (m *Machine) likelyHours() hour.Span {
+	open, counts := m.openHours()
+	typical, nearby := counts[bulkOf(open, counts)], hour.Hour(1)
+	if !m.Source.Checks.Empty { // The source is idle at times, so a quiet night proves nothing.
+		nearby = 24
 	}
-	return -firstLikelyHour(backwards, mirrored, bulkOf(backwards, mirrored), math.MinInt32)
+	hasFew := func(h hour.Hour) bool { return 100*counts[h] < typical || counts[h] == 1 && typical > 1 }
+	first, last := 0, len(open)-1
+	for hasFew(open[first]) {
+		first++
+	}
+	for hasFew(open[last]) {
+		last--
+	}
+	for first > 0 && open[first]-open[first-1] <= nearby {
+		first--
+	}
+	for last < len(open)-1 && open[last+1]-open[last] <= nearby {
+		last++
+	}
+	return hour.Span{First: open[first], Last: open[last]}
 }
 
 // whyStray explains why an hour's records can only have wrong dates. It returns "" for an ordinary hour.

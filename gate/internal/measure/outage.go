@@ -68,7 +68,7 @@ func (m *Measurer) outage(ask *machine.AskMeasurement, measured *machine.Measure
 		}
 		rate, since = 0, p.to
 		seconds, records := lastWeek.during(p, h)
-		if lost < leastExpected || records < leastExpected || ask.EndsInput && isLast(numberings, h, p) {
+		if lost < leastExpected || records < leastExpected || ask.EndsInput && p.to >= h.End() {
 			continue
 		}
 		rate, found.Seconds = lost/length, found.Seconds+seconds
@@ -263,11 +263,6 @@ func recordsBetween(all []numbering, from, to int64) (records int64) {
 		}
 	}
 	return records
-}
-
-// isLast reports whether a pause lasts to the end of an hour, and no record follows it.
-func isLast(all []numbering, h hour.Hour, p pause) bool {
-	return p.to >= h.End() && !slices.ContainsFunc(all, func(n numbering) bool { return n[len(n)-1].From >= p.to })
 }
 
 // weekBefore is what is known of the same hour seven days earlier.
