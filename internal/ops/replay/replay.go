@@ -15,9 +15,7 @@ import (
 	"github.com/hourgate/hourgate/internal/config"
 	"github.com/hourgate/hourgate/internal/ops/daemon"
 	"github.com/hourgate/hourgate/internal/ops/embedded"
-	"github.com/hourgate/hourgate/internal/record/scan"
 	"github.com/hourgate/hourgate/internal/role"
-	"github.com/hourgate/hourgate/internal/wire"
 	"github.com/hourgate/hourgate/internal/words"
 )
 
@@ -63,18 +61,12 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 
 	progress := func(text string) { fmt.Fprint(o.Progress, "\r\x1b[K", text) }
 	defer progress("")
-	result, scanner := &Result{}, scan.New(o.Source.Format(), wire.Rules)
-	var repeated int64
-	if result.Records, repeated, err = load(ctx, cfg.Kafka, topic, o.Files, scanner, progress); err != nil {
+	result := &Result{}
+	if result.Records, result.Warnings, err = load(ctx, &o, topic, progress); err != nil {
 		return nil, err
 	}
 	if result.Records == 0 {
 		return nil, errors.New("the input is empty: it holds no records")
-	}
-	if result.Warnings = scanner.Hints(); repeated > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf(
-			"the time of %s names no zone and lies in the hour that summer time repeats, so it was judged by the records before it: give the files oldest first, beginning before that hour",
-			words.Count(repeated, "record")))
 	}
 	result.Warnings = append(result.Warnings, spareTables(cfg)...)
 	d, err := daemon.Open(ctx, cfg, o.Log)

@@ -50,6 +50,9 @@ func (r Reader) Standing() (*Standing, error) {
 	s.Hours, err = r.summaries(func(day hour.Span) (list, more bool) { return true, watched == nil || day.Last >= watched.First }, func(h hour.Hour) bool {
 		if watched == nil {
 			watched, s.Next = new(catalog.Watched(r.source, h)), new(h+1)
+			if s.Status != nil && s.Status.Replay { // Its latest hour may be a wrong date, years after the others.
+				watched.First = 0
+			}
 		}
 		return watched.Has(h)
 	})

@@ -124,7 +124,7 @@ func ready(w io.Writer, h report.Hour, hosts int) {
 		words.Count(int64(len(m.Files)), "file"), missing, words.Number(m.Stats.CountMalformed), words.Number(h.Quarantined))
 	Line(w, "  Basis %s: %s.", m.Basis, basis(m))
 	if len(m.SilentHosts) > 0 {
-		Line(w, "  Silent hosts: %s. For one that is gone for good: hourgate retire %s HOST", silent(m), m.Source)
+		Line(w, "  Silent hosts: %s.", silent(m))
 	}
 	if m.Stats.CountMissing > 0 {
 		Line(w, "  The missing numbers: hourgate gaps %s %s", m.Source, m.Hour)
