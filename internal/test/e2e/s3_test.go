@@ -118,8 +118,8 @@ func TestAQuietSourceAnOpenPageAndWaitDoNotListTheBucket(t *testing.T) {
 	r.send(fleet{400, 400}.records(at(h0, 66).Add(40e9), at(h0, 122))...)
 	equal(t, "wait's exit code", <-waited, 0)
 	testenv.Eventually(t, "the page shows the next hour as loaded", func() bool {
-		_, page := daemon.get("/api/v1/sources/text/hours")
-		return strings.Count(page, `"state":"succeeded"`) == 2
+		_, page := daemon.get("/api/v1/sources/text/hours?limit=1&before=" + (h0 + 2).String())
+		return strings.Contains(page, `"hour":"`+(h0+1).String()+`"`) && strings.Contains(page, `"state":"succeeded"`)
 	})
 }
 
