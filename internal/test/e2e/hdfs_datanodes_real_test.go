@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -37,7 +38,13 @@ func TestExtendedImportPassesALostDatanode(t *testing.T) {
 	}
 	passes("a paused datanode", "datanode-1", syscall.SIGSTOP)
 	c.signal("datanode-1", syscall.SIGCONT)
-	c.run("dfs", "-setrep", "-w", "2", "/data") // Waits until both have every block.
+	testenv.Eventually(t, "both datanodes have every block", func() bool { // It fails if a file goes while it looks.
+		out, err := exec.Command(filepath.Join(deployments, "local/cluster.sh"), "--dir", c.dir, "dfs", "-setrep", "-w", "2", "/data").CombinedOutput()
+		if err != nil {
+			t.Logf("setrep: %v\n%s", err, out)
+		}
+		return err == nil
+	})
 	passes("a dead datanode", "datanode-2", syscall.SIGKILL)
 	r.landedOnce(s.values[:3*hourRecords])
 }
